@@ -1,0 +1,1 @@
+"""The application around the engine: one folder a feature."""

@@ -1,0 +1,1 @@
+"""Workspaces, people, their roles and their credentials."""

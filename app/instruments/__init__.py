@@ -1,0 +1,1 @@
+"""Instrument documents: their format, their checks and their publication."""

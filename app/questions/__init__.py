@@ -1,0 +1,1 @@
+"""What an examinee sees of an item, and how the answer is scored."""

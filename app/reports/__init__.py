@@ -1,0 +1,1 @@
+"""What a session found, for people: words, charts and exports."""

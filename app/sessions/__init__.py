@@ -1,0 +1,1 @@
+"""One subject's run on one instrument, kept as an append-only log."""

@@ -1,0 +1,1 @@
+"""The engine. NumPy in, NumPy out: no web, database, file or clock."""

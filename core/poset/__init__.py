@@ -1,0 +1,1 @@
+"""Partially ordered states: explicit posets and skill profiles."""

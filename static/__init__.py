@@ -1,0 +1,1 @@
+"""Stylesheet, scripts and images, installed as `app.static`."""

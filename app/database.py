@@ -1,0 +1,105 @@
+"""Connections, transactions and migrations, alike on SQLite and PostgreSQL.
+
+On both, a transaction reads what others have committed and takes no lock until its first write. So slow work
+(hashing, inference) goes before the first write, and a race is settled by a constraint or a conditional update.
+"""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+
+from alembic import command
+from alembic.config import Config
+from alembic.util import CommandError
+from sqlalchemy import Engine, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.orm import ORMExecuteState, Session, SessionTransaction, sessionmaker
+
+from app.errors import InvalidError
+
+CONNECTIONS = 16
+_MIGRATION_LOCK = 0x61736365
+
+Db = Session
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.engine = _engine(url)
+        self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+        if self.engine.name == "sqlite":
+            _queue_writers(self._sessions)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Db]:
+        """The one place that commits: at the end of the block, unless it raises."""
+        with self._sessions() as db:
+            yield db
+            db.commit()
+
+    def migrate(self) -> None:
+        """Bring the schema up to date, once even if several servers start together."""
+        lock = (
+            "BEGIN IMMEDIATE"
+            if self.engine.name == "sqlite"
+            else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
+        )
+        config = Config()
+        config.set_main_option("script_location", str(files("app.migrations")).replace("%", "%%"))
+        try:
+            with self.engine.begin() as connection:
+                connection.execute(text(lock))
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+        except DBAPIError as error:
+            raise InvalidError(f"Cannot open the database {self.engine.url}: {error.orig}") from error
+        except CommandError as error:
+            raise InvalidError(
+                f"The database {self.engine.url} was written by a later release of Ascertain "
+                f"or by another program ({error}). Upgrade Ascertain, or name another database."
+            ) from error
+
+
+def _engine(address: str) -> Engine:
+    try:
+        url = make_url(address)
+    except (ArgumentError, ValueError):
+        url = make_url("unreadable://")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        url = url.set(drivername="postgresql+psycopg")
+        return create_engine(url, pool_size=CONNECTIONS, pool_pre_ping=True, hide_parameters=True)
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise InvalidError(
+            "ASCERTAIN_DATABASE_URL must look like sqlite:///ascertain.db or postgresql://user@host/name."
+        )
+    # With this isolation level the driver sends BEGIN IMMEDIATE before the first write, and nothing before.
+    connect = {"isolation_level": "IMMEDIATE", "timeout": 30}
+    engine = create_engine(url, pool_size=CONNECTIONS, connect_args=connect, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def make_durable(connection: sqlite3.Connection, _: object) -> None:
+        connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+
+    return engine
+
+
+def _queue_writers(sessions: sessionmaker[Session]) -> None:
+    """Have this process's writers wait on one lock: SQLite's own busy wait sleeps, and starves some."""
+    turn = threading.Lock()
+
+    @event.listens_for(sessions, "before_flush")
+    def take_turn(db: Session, *_: object) -> None:
+        if "writing" not in db.info:
+            db.info["writing"] = turn.acquire()
+
+    @event.listens_for(sessions, "do_orm_execute")
+    def take_turn_to_write(statement: ORMExecuteState) -> None:
+        if statement.is_insert or statement.is_update or statement.is_delete:
+            take_turn(statement.session)
+
+    @event.listens_for(sessions, "after_transaction_end")
+    def end_turn(db: Session, transaction: SessionTransaction) -> None:
+        if transaction.parent is None and db.info.pop("writing", False):
+            turn.release()

@@ -1,0 +1,43 @@
+"""Protection that applies to every request: the headers of each reply, and the size of each body."""
+
+from fastapi import Request
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.web.problems import refusal
+
+MAX_BODY_BYTES = 20 * 2**20
+
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+# Swagger UI starts from an inline script and styles itself inline. The page holds no user's text.
+_DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+
+
+class Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        path = scope["path"]
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = _DOCS_POLICY if path == "/docs" else _POLICY
+                headers["X-Content-Type-Options"] = "nosniff"
+                headers["Referrer-Policy"] = "same-origin"
+                # Back must not bring up a page that the last person at this computer saw.
+                headers["Cache-Control"] = "no-cache" if path.startswith("/static") else "no-store"
+            await send(message)
+
+        # The framework enforces the limit on any body; this gives a declared one a proper explanation.
+        request = Request(scope)
+        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            reply = refusal(request, 413, f"The request is larger than {MAX_BODY_BYTES >> 20} MB.")
+            return await reply(scope, receive, send_guarded)
+        return await self.app(scope, receive, send_guarded)

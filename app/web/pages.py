@@ -1,0 +1,72 @@
+"""Rendering a page, and redirecting after a post."""
+
+import secrets
+from typing import Annotated
+from urllib.parse import quote, unquote
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from app.errors import AscertainError, listing
+from app.questions.markup import render, render_inline
+from app.web import cookies
+from app.wording import counted, percent
+
+templates = Environment(
+    loader=PackageLoader("app.templates", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters.update(
+    counted=counted, listing=listing, markdown=render, markdown_inline=render_inline, percent=percent
+)
+
+
+def page_router() -> APIRouter:
+    """A router for staff pages. Every post to it must carry the CSRF token."""
+    return APIRouter(include_in_schema=False, dependencies=[Depends(cookies.check_csrf)])
+
+
+class Page:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+
+    def show(
+        self, template: str, *, error: AscertainError | None = None, status: int = 0, **values: object
+    ) -> Response:
+        """With `error`, the form macros show it beside its field and keep what was typed."""
+        request = self.request
+        secret = request.cookies.get(cookies.SECRET) or secrets.token_urlsafe()
+        shared = {
+            "actor": getattr(request.state, "actor", None),
+            "csrf": cookies.csrf_token(secret),
+            "error": error,
+            "form": getattr(request.state, "form", {}),
+            "notice": unquote(request.cookies.get(cookies.NOTICE, "")),
+            "settings": request.app.state.settings,
+            "url": request.url,
+        }
+        html = templates.get_template(template).render(shared | values)
+        response = HTMLResponse(html, status or (422 if error else 200))
+        if cookies.SECRET not in request.cookies and shared["csrf"] in html:
+            cookies.set_cookie(request, response, cookies.SECRET, secret)
+        if shared["notice"]:
+            response.delete_cookie(cookies.NOTICE)
+        return response
+
+    def go(self, path: str, notice: str = "") -> Response:
+        """Redirect; the page that follows shows `notice` once."""
+        response = RedirectResponse(path, 303)
+        if notice:
+            cookies.set_cookie(self.request, response, cookies.NOTICE, quote(notice))
+        return response
+
+
+async def _page(request: Request) -> Page:
+    return Page(request)
+
+
+Pages = Annotated[Page, Depends(_page)]

@@ -1,0 +1,42 @@
+"""Numbers and faults as people read them, on pages and in the terminal."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from app.errors import listing
+
+
+def percent(probability: float) -> str:
+    """A percentage that never rounds something uncertain to 0% or 100%."""
+    if probability >= 0.995:
+        return ">99%"
+    if probability <= 0.005:
+        return "<1%"
+    return f"{probability:.0%}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def place_of(location: Sequence[int | str], data: object) -> str:
+    """Pydantic's path to a fault as a person would look for it in `data`: `items[q7].guess`."""
+    place = ""
+    for depth, step in enumerate(location, 1):
+        if isinstance(data, list) and isinstance(step, int):
+            data = data[step]
+            place += f"[{data.get('id', step) if isinstance(data, dict) else step}]"
+        elif isinstance(data, dict) and (step in data or depth == len(location)):
+            data = data.get(step)
+            place += f".{step}"
+        # Any other step is the name of a union's member, which is not in the data.
+    return place.lstrip(".")
+
+
+def faults(errors: Sequence[Mapping[str, Any]], data: object) -> str:
+    """Pydantic's errors about `data` as one message that gives the place and the cause of each."""
+    found = []
+    for error in errors:
+        place, cause = place_of(error["loc"], data), error["msg"].removeprefix("Value error, ")
+        found.append(f"{place}: {cause}" if place else cause)
+    return listing(dict.fromkeys(found), most=5)

@@ -1,0 +1,21 @@
+// Comforts for staff pages, all of which work without them.
+
+const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+export function enhance(root) {
+  for (const time of root.querySelectorAll("time[datetime]")) {
+    time.textContent = localTime.format(new Date(time.dateTime));
+  }
+  for (const button of root.querySelectorAll("[data-copy], [data-print]")) button.hidden = false;
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.matches("[data-print]")) print();
+  if (target.matches("[data-copy]")) {
+    document.getElementById(target.dataset.copy).select();
+    // navigator.clipboard does not exist on a school network without TLS.
+    if (document.execCommand("copy")) target.textContent = "Copied";
+  }
+});
+
+enhance(document);

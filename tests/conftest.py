@@ -1,0 +1,38 @@
+"""Fixtures for every test: databases, outside data and the settings of property tests."""
+
+import os
+import secrets
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from sqlalchemy import create_engine, make_url, text
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind. On PostgreSQL it is a schema of its own, dropped afterwards."""
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path / 'test.db'}"
+        return
+    address = os.environ.get("ASCERTAIN_TEST_POSTGRES")
+    if not address:
+        pytest.skip("needs PostgreSQL: set ASCERTAIN_TEST_POSTGRES to the URL of a database")
+    url, schema = make_url(address), f"test_{secrets.token_hex(6)}"
+    engine = create_engine(url, isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.execute(text(f"CREATE SCHEMA {schema}"))
+        yield url.update_query_dict({"options": f"-csearch_path={schema}"}).render_as_string(False)
+        connection.execute(text(f"DROP SCHEMA {schema} CASCADE"))
+    engine.dispose()
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = os.environ.get("ASCERTAIN_DATA")
+    if not folder:
+        pytest.skip("needs outside data: set ASCERTAIN_DATA to its folder")
+    return Path(folder)

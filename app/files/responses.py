@@ -1,0 +1,105 @@
+"""A table of recorded responses: a row a subject, a column an item."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.errors import InvalidError, listing
+from app.files import cells
+from app.files.grid import check_extent
+from app.files.tables import Column, Table, read_table
+
+_PEOPLE = (
+    "subject",
+    "student",
+    "pupil",
+    "examinee",
+    "candidate",
+    "participant",
+    "respondent",
+    "person",
+    "user",
+)
+# Best first: an identifier tells people apart where a name may not. The last is an unnamed first column.
+_SUBJECT_KEYS = (
+    "id",
+    *(person + suffix for suffix in ("id", "number", "", "name") for person in _PEOPLE),
+    "name",
+    "fullname",
+    "email",
+    "",
+)
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """`outcomes` is [subjects, items]: 1, 0, or NaN for not administered."""
+
+    subjects: list[str]
+    outcomes: NDArray[np.float64]
+    warnings: list[str]
+
+
+def read_responses(name: str, content: bytes, items: Sequence[str]) -> Recorded:
+    """The responses to `items`, in that order, from the columns that bear their names.
+
+    Subjects with no response are left out. Where no column names the subjects they are numbered by data
+    row, and those left out keep their numbers, so that the rest still line up with the user's own lists.
+    """
+    table = read_table(name, content, expected=items)
+    check_extent(table.source, len(table.rows), len(items))
+    others = dict(table.columns)
+    matched: dict[str, Column] = {}
+    # Of two items whose names differ only in case or spacing, the one spelled like the heading comes first.
+    headings = {column.heading for column in others.values()}
+    for item in sorted(items, key=lambda item: item not in headings):
+        if column := others.pop(cells.key(item), None):
+            matched[item] = column
+    names = next((others.pop(key) for key in _SUBJECT_KEYS if key in others), None)
+
+    outcomes = np.full((len(table.rows), len(items)), np.nan)
+    for index, item in enumerate(items):
+        if item in matched:
+            outcomes[:, index] = table.read(matched[item], _outcome)
+    answered = ~np.isnan(outcomes).all(axis=1)
+    if not answered.any():
+        raise InvalidError(f"{table.source}: the items' columns hold no response.")
+    subjects = list(compress(_subjects(table, names), answered))
+
+    warnings = []
+    if dropped := len(table.rows) - len(subjects) + (0 if names else len(table.blank_rows)):
+        warnings.append(f"Left out {dropped:,} {'row' if dropped == 1 else 'rows'} with no response.")
+    for cause, affected in {
+        "Items with no column, taken as not administered": [item for item in items if item not in matched],
+        "Columns that match no item, ignored": [
+            column.heading for column in others.values() if column.heading
+        ],
+        "Subjects with several rows, each kept": [who for who, rows in Counter(subjects).items() if rows > 1],
+    }.items():
+        if affected:
+            warnings.append(f"{cause}: {listing(affected)}.")
+    return Recorded(subjects, outcomes[answered], warnings)
+
+
+def _subjects(table: Table, names: Column | None) -> list[str]:
+    if names:
+        return [cells.label(text) or f"row {row}" for text, row in zip(names.cells, table.rows, strict=True)]
+    blanks_above = np.searchsorted(table.blank_rows, table.rows).tolist()
+    return [str(number + blanks) for number, blanks in enumerate(blanks_above, 1)]
+
+
+def _outcome(text: str) -> float:
+    if text.casefold() == "x":
+        raise cells.CellError(f'"{text}" could mean right or wrong. Write 1 for right and 0 for wrong.')
+    try:
+        right = cells.flag(text)
+    except cells.CellError as error:
+        raise cells.CellError(
+            f"{error} Write 1 for right, 0 for wrong, and nothing if the item was not given."
+        ) from error
+    return math.nan if right is None else float(right)

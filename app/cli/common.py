@@ -1,0 +1,45 @@
+"""What the commands share. Heavy imports wait inside functions, so that `ascertain --help` is quick."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from app.database import Db
+    from app.settings import Settings
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+def emit(data: Mapping[str, object], as_json: bool, text: str) -> None:
+    typer.echo(json.dumps(data, default=str) if as_json else text)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    grid = Table(*headings, box=box.SIMPLE_HEAD)
+    for row in rows:
+        grid.add_row(*map(str, row))
+    Console(markup=False, emoji=False, highlight=False).print(grid)
+
+
+@contextmanager
+def database() -> Iterator[tuple[Db, Settings]]:
+    """One transaction on the configured database, migrated first."""
+    from app.database import Database
+    from app.settings import Settings
+
+    settings = Settings()
+    store = Database(settings.database_url)
+    store.migrate()
+    with store.transaction() as db:
+        yield db, settings
+    store.engine.dispose()

@@ -1,0 +1,112 @@
+"""The protocol that every model family meets. Selection, stopping and simulation know nothing else.
+
+A belief is about a batch of subjects, who are the first axis of every array; one session is a batch of one.
+Items are integer codes of the model's choosing, and outcomes are floats, with NaN for unknown.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol, Self
+
+from numpy.typing import NDArray
+
+from core.arrays import Bools, Floats, Ints, Seeds
+
+Statistic = Callable[[Floats], Floats]
+"""An elementwise function of an item's probability of success."""
+
+States = NDArray[Any]
+"""Hidden states in the model's own coding, along the leading axes."""
+
+
+class Label(NamedTuple):
+    """A state, or several that the evidence does not tell apart, in the instrument's words."""
+
+    names: tuple[str, ...]
+    """What to call it: the skills mastered, or the points of a poset that it may be."""
+    holds: tuple[str, ...]
+    """The features that all of these states have."""
+    undetermined: tuple[str, ...]
+    """The features that some have and some lack."""
+
+
+class Estimate(NamedTuple):
+    label: Label
+    probability: float
+
+
+class Candidates(NamedTuple):
+    """What may be given next: a bank's items, or items generated for this belief."""
+
+    items: Ints
+    """`[candidates]`, in the order that breaks ties."""
+    open: Bools
+    """`[subjects, candidates]`."""
+
+
+class Belief(Protocol):
+    """The posterior after some responses. An immutable value."""
+
+    @property
+    def exact(self) -> bool: ...
+
+    @property
+    def conflicts(self) -> Ints:
+        """`[subjects]`: how many responses were impossible given the earlier ones, and so were set aside."""
+
+    def tell(self, items: Ints, outcomes: Floats) -> Self:
+        """The belief after a round of responses, both `[subjects, responses]`."""
+
+    def take(self, subjects: Ints) -> Self: ...
+
+    def limited_to(self, available: Bools) -> Self:
+        """The same belief, offering only the `[subjects, items]` marked, and each of them once."""
+
+    def candidates(self) -> Candidates: ...
+
+    def expect(self, statistic: Statistic) -> Floats:
+        """`[subjects, candidates]`: the posterior mean of a statistic of the item's probability of success."""
+
+    def success_range(self) -> tuple[Floats, Floats]:
+        """Each candidate's least and greatest probability of success in any state."""
+
+    def success_if_likeliest(self) -> Floats:
+        """`[subjects, candidates]`: the probability of success in the likeliest state."""
+
+    def marginals(self) -> Floats:
+        """`[subjects, features]`."""
+
+    def confidence(self) -> Floats:
+        """`[subjects]`: what the probability rule of stopping compares with its threshold."""
+
+    def decisions(self) -> list[Estimate]:
+        """Each subject's Bayes decision under 0-1 loss. States that tie for first share the label."""
+
+    def likeliest(self, count: int) -> list[list[Estimate]]:
+        """Each subject's likeliest states, in falling order."""
+
+    def draw(self, seeds: Seeds) -> States:
+        """`[subjects, seeds]`: a state from each posterior for each seed."""
+
+
+class Model(Protocol):
+    """States, items and a prior."""
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """What the marginals are about: skills, points of a poset, conditions or specimens."""
+
+    @property
+    def size(self) -> int:
+        """About how many numbers one subject's belief takes, for sizing batches and caches."""
+
+    def item_code(self, name: str) -> int:
+        """Raises `KeyError` if there is no such item."""
+
+    def item_name(self, code: int) -> str: ...
+
+    def prior(self, subjects: int = 1) -> Belief: ...
+
+    def success(self, states: States, items: Ints) -> Floats:
+        """The probability of outcome 1 for each state with its item."""
+
+    def labels(self, states: States) -> list[Label]: ...

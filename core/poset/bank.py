@@ -1,0 +1,82 @@
+"""All the items of a poset model together, over its merged states."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.belief import Statistic
+from core.poset.items import Item
+from core.poset.masses import masses_of
+
+NEVER = -1e200
+"""The logarithm of 0. It is finite so that it can pass through a matrix product."""
+
+_TABLE_CELLS = 2**22
+"""Up to this many items times states, batches look their likelihoods up."""
+
+
+def log_of(probabilities: Floats) -> Floats:
+    return np.log(probabilities, out=np.full(probabilities.shape, NEVER), where=probabilities > 0)
+
+
+class Bank:
+    """Any function of an item's probability of success is a constant plus multiples of a few events'
+    indicators. So the masses of those events give its mean, with no table of items against states.
+    """
+
+    def __init__(self, items: Sequence[Item], has: Bools) -> None:
+        self.items, self._has = items, has
+        self.repeatable = np.array([item.repeatable for item in items], np.bool_)
+        self.least = np.array([min(item.success) for item in items])
+        self.greatest = np.array([max(item.success) for item in items])
+        events = [item.events() for item in items]
+        self.masses = masses_of([event for own in events for event in own], has)
+        self._first_event = np.cumsum([0, *map(len, events)])[:-1]
+        self._terms: dict[Statistic, tuple[Floats, Floats]] = {}
+        self._small = len(items) * has.shape[1] <= _TABLE_CELLS
+
+    def expect(self, statistic: Statistic, masses: Floats) -> Floats:
+        """`[subjects, items]` means of the statistic, from `self.masses` of the posterior."""
+        if statistic not in self._terms:
+            terms = [item.coefficients(statistic(np.array(item.success))) for item in self.items]
+            self._terms[statistic] = np.array([t[0] for t in terms]), np.concatenate([t[1:] for t in terms])
+        constants, coefficients = self._terms[statistic]
+        means = masses * coefficients
+        if len(coefficients) > len(constants):
+            means = np.add.reduceat(means, self._first_event, axis=1)
+        means += constants
+        return means
+
+    def success(self, states: Ints, items: Ints) -> Floats:
+        if self._small:
+            return np.exp(self._table[2 * items + 1, states])
+        pairs = zip(states, (self.items[item] for item in items), strict=True)
+        return np.array([item.success[item.levels(self._has[:, [state]])[0]] for state, item in pairs])
+
+    def log_likelihood(self, items: Ints, outcomes: Floats) -> Floats:
+        """`[subjects, states]`, of all the `[subjects, responses]` together."""
+        subjects, unknown = len(items), 2 * len(self.items)
+        rows = np.where(np.isnan(outcomes), unknown, 2 * items + (outcomes == 1))
+        if subjects > 1 and self._small:
+            if rows.shape[1] == 1:
+                return self._table.take(rows[:, 0], axis=0)
+            counts = np.zeros((subjects, unknown + 1))
+            np.add.at(counts, (np.arange(subjects)[:, None], rows), 1)
+            return counts @ self._table
+        total = np.zeros((subjects, self._has.shape[1]))
+        for subject, response in zip(*np.nonzero(rows != unknown), strict=True):
+            total[subject] += self._row(rows[subject, response])
+        return total
+
+    def _row(self, row: int) -> Floats:
+        """Row 2j is of failure on item j, and row 2j + 1 of success."""
+        item = self.items[row // 2]
+        success = np.array(item.success)
+        return log_of(success if row % 2 else 1 - success).take(item.levels(self._has))
+
+    @cached_property
+    def _table(self) -> Floats:
+        """Every `_row`, then zeros for an unknown outcome."""
+        return np.array([*map(self._row, range(2 * len(self.items))), np.zeros(self._has.shape[1])])

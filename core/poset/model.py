@@ -1,0 +1,187 @@
+"""Sequential classification on a finite poset (Ferguson and Tatsuoka), exactly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import compress
+from typing import Self
+
+import numpy as np
+
+from core import chance
+from core.arrays import Bools, Floats, Ints, Seeds
+from core.belief import Candidates, Estimate, Label, Statistic
+from core.errors import ModelError
+from core.poset.bank import NEVER, Bank, log_of
+from core.poset.items import Event, Item
+from core.poset.masses import masses_of
+from core.poset.merging import merge
+from core.poset.space import Space
+from core.stock import Stock
+
+_SAME_ODDS = 1e-9
+"""States whose log probabilities are this close tie."""
+
+
+class PosetModel:
+    """`prior` is a weight for each state of the space; without it they are equally likely.
+
+    >>> from core.poset.items import dina
+    >>> from core.poset.space import all_profiles
+    >>> from core.progress import Progress
+    >>> model = PosetModel(all_profiles({"add": []}), [dina("q", (0,), guess=0.2, slip=0.2)])
+    >>> Progress.start(model).after((0, 1)).belief.marginals().round(3)
+    array([[0.8]])
+    """
+
+    def __init__(self, space: Space, items: Sequence[Item], prior: Floats | None = None) -> None:
+        weights = np.ones(space.has.shape[1]) if prior is None else prior
+        if not weights.max() > 0:
+            raise ModelError("The prior gives no state any weight.")
+        weights = weights / weights.max()
+        weights /= weights.sum()
+        self.space, self.features = space, space.features
+        self.merged = merge(space.has, weights, items)
+        self.bank = Bank(items, self.merged.has)
+        self.size = max(len(self.merged.prior), len(items))
+        self.label = lru_cache(maxsize=4096)(self._label)
+        self._codes = {item.name: code for code, item in enumerate(items)}
+        self._log_prior = log_of(self.merged.prior / self.merged.prior.max())
+        self._shares = np.divide(
+            weights, self.merged.prior[self.merged.of], out=weights * 0, where=weights > 0
+        )
+        self._feature_masses = masses_of([Event((row,)) for row in range(len(space.has))], space.has)
+
+    def item_code(self, name: str) -> int:
+        return self._codes[name]
+
+    def item_name(self, code: int) -> str:
+        return self.bank.items[code].name
+
+    def prior(self, subjects: int = 1) -> "PosetBelief":
+        log_odds = np.broadcast_to(self._log_prior, (subjects, len(self._log_prior)))
+        return PosetBelief(
+            self, log_odds, Stock.full(subjects, self.bank.repeatable), np.zeros(subjects, np.intp)
+        )
+
+    def success(self, states: Ints, items: Ints) -> Floats:
+        return self.bank.success(states, items)
+
+    def labels(self, states: Ints) -> list[Label]:
+        return [self.label(state) for state in states.tolist()]
+
+    def marginals(self, posterior: Floats) -> Floats:
+        """Within a merged state, the members keep the proportions of the prior."""
+        return self._feature_masses(posterior.take(self.merged.of, axis=1) * self._shares).clip(0, 1)
+
+    def joint_label(self, states: Bools) -> Label:
+        """One label for all of the merged states marked."""
+        merged = self.merged
+        holds = np.array([not (states > row).any() for row in merged.always])
+        ever = np.array([(states & row).any() for row in merged.ever])
+        return self._named(states[merged.of] if self.space.explicit else None, holds, ever)
+
+    def _label(self, state: int) -> Label:
+        merged = self.merged
+        members = merged.of == state if self.space.explicit else None
+        return self._named(members, merged.always[:, state], merged.ever[:, state])
+
+    def _named(self, points: Bools | None, holds: Bools, ever: Bools) -> Label:
+        names = holds if points is None else points & self.merged.possible
+        return Label(*(tuple(compress(self.features, marked)) for marked in (names, holds, ever & ~holds)))
+
+
+@dataclass(frozen=True, eq=False)
+class PosetBelief:
+    model: PosetModel
+    log_odds: Floats
+    """`[subjects, merged states]`, against the likeliest. In logarithms, a state at 1e-400 can come back."""
+    stock: Stock
+    conflicts: Ints
+    exact: bool = True
+
+    @cached_property
+    def posterior(self) -> Floats:
+        odds = np.exp(self.log_odds)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds
+
+    @cached_property
+    def _masses(self) -> Floats:
+        return self.model.bank.masses(self.posterior)
+
+    def tell(self, items: Ints, outcomes: Floats) -> "PosetBelief":
+        log_odds = self.model.bank.log_likelihood(items, outcomes)
+        log_odds += self.log_odds
+        top = log_odds.max(axis=1, keepdims=True)
+        impossible = top[:, 0] < NEVER / 2
+        if impossible.any():
+            if items.shape[1] > 1:  # Find the response at fault, and keep the others.
+                half = items.shape[1] // 2
+                return self.tell(items[:, :half], outcomes[:, :half]).tell(
+                    items[:, half:], outcomes[:, half:]
+                )
+            log_odds[impossible], top[impossible] = self.log_odds[impossible], 0
+        log_odds -= top
+        return PosetBelief(
+            self.model, log_odds, self.stock.after(items, outcomes), self.conflicts + impossible
+        )
+
+    def take(self, subjects: Ints) -> "PosetBelief":
+        return PosetBelief(
+            self.model, self.log_odds[subjects], self.stock.take(subjects), self.conflicts[subjects]
+        )
+
+    def limited_to(self, available: Bools) -> Self:
+        return replace(self, stock=self.stock.limited_to(available))
+
+    def candidates(self) -> Candidates:
+        return self.stock.candidates()
+
+    def expect(self, statistic: Statistic) -> Floats:
+        return self.model.bank.expect(statistic, self._masses)
+
+    def success_range(self) -> tuple[Floats, Floats]:
+        return self.model.bank.least, self.model.bank.greatest
+
+    def success_if_likeliest(self) -> Floats:
+        certain = np.zeros(self.log_odds.shape)
+        certain[np.arange(len(certain)), self._leaders().argmax(axis=1)] = 1
+        return self.model.bank.expect(np.asarray, self.model.bank.masses(certain))
+
+    def marginals(self) -> Floats:
+        return self.model.marginals(self.posterior)
+
+    def confidence(self) -> Floats:
+        return np.asarray(self.posterior.max(axis=1))
+
+    def decisions(self) -> list[Estimate]:
+        leaders = self._leaders()
+        labels = self.model.labels(leaders.argmax(axis=1))
+        for subject in np.flatnonzero(np.count_nonzero(leaders, axis=1) > 1):
+            labels[subject] = self.model.joint_label(leaders[subject])
+        return list(map(Estimate, labels, self.confidence().tolist()))
+
+    def likeliest(self, count: int) -> list[list[Estimate]]:
+        estimates = []
+        for log_odds, posterior in zip(self.log_odds, self.posterior, strict=True):
+            states = _greatest(log_odds, count)
+            estimates.append(list(map(Estimate, self.model.labels(states), posterior[states].tolist())))
+        return estimates
+
+    def draw(self, seeds: Seeds) -> Ints:
+        shares = chance.uniform(seeds)
+        sums = self.posterior.cumsum(axis=1)
+        return np.array([row.searchsorted(shares * row[-1], side="right") for row in sums])
+
+    def _leaders(self) -> Bools:
+        return self.log_odds >= -_SAME_ODDS
+
+
+def _greatest(log_odds: Floats, count: int) -> Ints:
+    """The places of the `count` greatest, in falling order; ties go by place."""
+    rounded = np.rint(log_odds / _SAME_ODDS)
+    place = max(0, len(rounded) - count)
+    floor = np.partition(rounded, place)[place]
+    chosen = np.concatenate([np.flatnonzero(rounded > floor), np.flatnonzero(rounded == floor)[:count]])
+    return chosen[np.argsort(-rounded[chosen], kind="stable")][:count]

@@ -1,0 +1,45 @@
+"""When to stop, and why."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.progress import Progress
+from core.selection import TIE
+
+MAX_ITEMS = 5000
+"""No test is longer, even with repeatable items and no maximum of its own."""
+
+
+class Reason(IntEnum):
+    """Why a test is done. Where several hold, the first is given."""
+
+    NONE = 0
+    PROBABILITY = 1
+    EXHAUSTED = 2
+    UNINFORMATIVE = 3
+    MAX_ITEMS = 4
+
+
+@dataclass(frozen=True)
+class Stopping:
+    """`min_items` counts responses with a known outcome; `max_items` counts every item given."""
+
+    probability: float | None = None
+    min_items: int = 1
+    max_items: int = MAX_ITEMS
+
+    def reasons(self, progress: Progress, best_scores: Floats) -> Ints:
+        """Each subject's `Reason`, given the score of their best open item, or -inf if they have none."""
+        reasons = np.full(len(best_scores), Reason.MAX_ITEMS * (progress.given >= self.max_items), np.intp)
+        evidence = progress.evidence
+        long_enough = evidence >= self.min_items
+        # A minimum length outlasts certainty, but does not start a test that has nothing to find out.
+        reasons[(best_scores <= TIE) & (long_enough | (evidence == 0))] = Reason.UNINFORMATIVE
+        reasons[best_scores == -np.inf] = Reason.EXHAUSTED
+        if self.probability is not None:
+            sure = progress.belief.confidence() >= self.probability - TIE
+            reasons[sure & long_enough] = Reason.PROBABILITY
+        return reasons

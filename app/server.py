@@ -8,6 +8,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 
+from app.accounts import account_pages, people_pages, sign_in_pages
 from app.database import Database
 from app.settings import Settings
 from app.web.context import Transaction
@@ -15,7 +16,7 @@ from app.web.guard import MAX_BODY_BYTES, Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
 
 _API_ROUTERS: list[APIRouter] = []
-_PAGE_ROUTERS: list[APIRouter] = []
+_PAGE_ROUTERS: list[APIRouter] = [sign_in_pages.router, account_pages.router, people_pages.router]
 
 
 def healthz(db: Transaction) -> dict[str, str]:

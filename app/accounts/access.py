@@ -1,0 +1,42 @@
+"""Who is making a request: `SignedIn` for pages, `Caller` for the API. Each costs one SELECT and no write.
+
+The API never reads the cookie, which is why it needs no CSRF token.
+"""
+
+from typing import Annotated
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from app.accounts import keys, sign_in
+from app.accounts.actor import Actor
+from app.errors import UnauthenticatedError
+from app.web import cookies
+from app.web.context import Transaction
+
+_bearer = HTTPBearer(
+    scheme_name="key",
+    description="Make one on the Account page, or with `ascertain keys create NAME`.",
+    auto_error=False,
+)
+
+
+def _signed_in(request: Request, db: Transaction) -> Actor:
+    actor = sign_in.actor_of(db, request.cookies.get(cookies.SECRET, ""))
+    if actor is None:
+        raise UnauthenticatedError("Sign in first.")
+    request.state.actor = actor
+    return actor
+
+
+def _caller(sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)], db: Transaction) -> Actor:
+    if sent is None:
+        raise UnauthenticatedError("Send an API key in the header `Authorization: Bearer KEY`.")
+    actor = keys.actor_of(db, sent.credentials)
+    if actor is None:
+        raise UnauthenticatedError("This API key is unknown or has been revoked.")
+    return actor
+
+
+SignedIn = Annotated[Actor, Depends(_signed_in)]
+Caller = Annotated[Actor, Depends(_caller)]

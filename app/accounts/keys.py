@@ -1,0 +1,64 @@
+"""API keys. A person's key acts as that person; one made on the command line administers its workspace."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy.orm import joinedload
+
+from app.accounts import names, tokens
+from app.accounts.actor import Actor, Role
+from app.accounts.tables import Key, User
+from app.database import Db
+from app.errors import NotFoundError
+
+# Lets people and secret scanners tell what a stray key is for.
+PREFIX = "asc_"
+
+
+def create(db: Db, actor: Actor, name: str) -> str:
+    """The new key, which cannot be read again."""
+    secret = PREFIX + tokens.new()
+    db.add(
+        Key(
+            workspace_id=actor.workspace_id,
+            user_id=actor.user_id,
+            name=names.name(name),
+            ending=secret[-4:],
+            secret_hash=tokens.digest(secret),
+        )
+    )
+    return secret
+
+
+def visible(db: Db, actor: Actor) -> Sequence[Key]:
+    """The actor's keys, or for an administrator all of the workspace's: newest first, with their people."""
+    query = select(Key).where(_managed_by(actor)).options(joinedload(Key.user))
+    return db.scalars(query.order_by(Key.id.desc())).all()
+
+
+def revoke(db: Db, actor: Actor, key_id: str) -> str:
+    """Returns the name that the key had."""
+    name: str | None = db.scalar(delete(Key).where(Key.id == key_id, _managed_by(actor)).returning(Key.name))
+    if name is None:
+        raise NotFoundError("There is no such key. It may have been revoked already.")
+    return name
+
+
+def revoke_all(db: Db, user_id: str) -> None:
+    db.execute(delete(Key).where(Key.user_id == user_id))
+
+
+def actor_of(db: Db, secret: str) -> Actor | None:
+    query = select(Key.workspace_id, Key.name, User).outerjoin(Key.user)
+    row = db.execute(query.where(Key.secret_hash == tokens.digest(secret))).first()
+    if row is None:
+        return None
+    workspace_id, name, user = row
+    if user is None:
+        return Actor(workspace_id, None, name, Role.ADMINISTRATOR)
+    return user.as_actor() if user.active else None
+
+
+def _managed_by(actor: Actor) -> ColumnElement[bool]:
+    in_workspace = Key.workspace_id == actor.workspace_id
+    return in_workspace if actor.administers else in_workspace & (Key.user_id == actor.user_id)

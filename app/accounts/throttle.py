@@ -1,0 +1,90 @@
+"""Limits on guessing passwords, kept in the database so that they hold across workers.
+
+An attempt is counted, and the count committed, before the password is looked at; a right password gives it
+back. So a failure stays counted though its request is rolled back, and parallel guesses cannot outrun it.
+"""
+
+import ipaddress
+import math
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import case, delete, update
+
+from app.accounts import names, tokens
+from app.accounts.statements import clear_expired, upsert
+from app.accounts.tables import Tally
+from app.columns import now
+from app.database import Db
+from app.errors import ThrottledError
+from app.wording import counted
+
+WINDOW = timedelta(minutes=15)
+PER_EMAIL_AND_ADDRESS = 5
+PER_EMAIL = 25
+PER_ADDRESS = 100
+
+_ANY = ""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Leave to try one password, which only `count` gives."""
+
+    email: str
+    address: str
+
+
+def count(db: Db, email: str, address: str) -> Attempt:
+    """Call this in a transaction of its own. A refusal rolls that back, and so uses up no other limit."""
+    attempt = Attempt(names.folded(email), _network(address))
+    moment = now()
+    lapsed = Tally.expires_at <= moment
+    one_more = {
+        "attempts": case((lapsed, 1), else_=Tally.attempts + 1),
+        "expires_at": case((lapsed, moment + WINDOW), else_=Tally.expires_at),
+    }
+    for email_hash, network, limit in _tallies(attempt):
+        attempts, expires_at = db.execute(
+            upsert(db, Tally)
+            .values(email_hash=email_hash, address=network, attempts=1, expires_at=moment + WINDOW)
+            .on_conflict_do_update(index_elements=[Tally.email_hash, Tally.address], set_=one_more)
+            .returning(Tally.attempts, Tally.expires_at)
+        ).one()
+        if attempts > limit:
+            minutes = math.ceil((expires_at - moment) / timedelta(minutes=1))
+            raise ThrottledError(f"Too many wrong passwords. Try again in {counted(minutes, 'minute')}.")
+    clear_expired(db, Tally)
+    return attempt
+
+
+def give_back(db: Db, attempt: Attempt) -> None:
+    """The password was right: this person starts afresh at this address, and others' failures stand."""
+    for email_hash, network, _ in _tallies(attempt):
+        left = Tally.attempts - 1 if _ANY in (email_hash, network) else 0
+        tally = (Tally.email_hash == email_hash, Tally.address == network, Tally.attempts > 0)
+        db.execute(update(Tally).where(*tally).values(attempts=left))
+
+
+def clear(db: Db, email: str) -> None:
+    db.execute(delete(Tally).where(Tally.email_hash == tokens.digest(email)))
+
+
+def _tallies(attempt: Attempt) -> list[tuple[str, str, int]]:
+    """Where an attempt counts, with each limit; always in one order, so that row locks cannot deadlock."""
+    # Hashed, because passwords get typed into the email field.
+    email_hash = tokens.digest(attempt.email)
+    return [
+        (email_hash, _ANY, PER_EMAIL),
+        (email_hash, attempt.address, PER_EMAIL_AND_ADDRESS),
+        (_ANY, attempt.address, PER_ADDRESS),
+    ]
+
+
+def _network(address: str) -> str:
+    """One IPv6 subscriber holds a whole /64, which therefore counts as one address."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address or "unknown"
+    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))

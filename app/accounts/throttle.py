@@ -67,7 +67,9 @@ def give_back(db: Db, attempt: Attempt) -> None:
 
 
 def clear(db: Db, email: str) -> None:
-    db.execute(delete(Tally).where(Tally.email_hash == tokens.digest(email)))
+    of_email = delete(Tally).where(Tally.email_hash == tokens.digest(email))
+    db.execute(of_email.where(Tally.address == _ANY))  # First, to keep to the order of `_tallies`.
+    db.execute(of_email)
 
 
 def _tallies(attempt: Attempt) -> list[tuple[str, str, int]]:

@@ -1,5 +1,6 @@
 """Commands for keys, workspaces and recovery. Services are imported inside each, to keep `--help` quick."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 import typer
@@ -100,7 +101,7 @@ def recover(
     emit({"email": user.email, "link": link}, as_json, text)
 
 
-def _show(group: str, rows: list[dict[str, object]], as_json: bool) -> None:
+def _show(group: str, rows: Sequence[Mapping[str, object]], as_json: bool) -> None:
     if rows and not as_json:
         cells = [["-" if value is None else value for value in row.values()] for row in rows]
         table([heading.title() for heading in rows[0]], cells)

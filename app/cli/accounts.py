@@ -39,7 +39,7 @@ def list_keys(as_json: AsJson = False) -> None:
             }
             for key in keys.visible(db, workspaces.command_line(db))
         ]
-    _show("keys", rows, as_json)
+    _show("keys", rows, ("id", "name", "person"), as_json)
 
 
 @keys.command("revoke")
@@ -84,7 +84,7 @@ def list_workspaces(as_json: AsJson = False) -> None:
             }
             for workspace, people in workspaces.with_headcounts(db)
         ]
-    _show("workspaces", rows, as_json)
+    _show("workspaces", rows, ("id", "name", "people"), as_json)
 
 
 def recover(
@@ -101,10 +101,11 @@ def recover(
     emit({"email": user.email, "link": link}, as_json, text)
 
 
-def _show(group: str, rows: Sequence[Mapping[str, object]], as_json: bool) -> None:
+def _show(group: str, rows: Sequence[Mapping[str, object]], columns: Sequence[str], as_json: bool) -> None:
+    """The table has only `columns`, so that an id is never cut short in a terminal 80 wide."""
     if rows and not as_json:
-        cells = [["-" if value is None else value for value in row.values()] for row in rows]
-        table([heading.title() for heading in rows[0]], cells)
+        cells = [["-" if row[column] is None else row[column] for column in columns] for row in rows]
+        table([column.title() for column in columns], cells)
     else:
         emit(
             {group: rows},

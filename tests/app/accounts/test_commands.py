@@ -32,6 +32,12 @@ def test_keys_are_created_listed_and_revoked_on_a_new_database(run):
         run("keys", "revoke", listed["id"])
 
 
+def test_long_names_leave_room_for_the_whole_id(run, browser_of):
+    browser_of("administrator").submit("/account/keys", name="x" * 100)
+    (listed,) = json.loads(run("keys", "list", "--json"))["keys"]
+    assert listed["id"] in run("keys", "list")
+
+
 def test_a_printed_key_administers(run, stranger):
     headers = {"Authorization": f"Bearer {run('keys', 'create', 'Export').strip()}"}
     assert stranger.get("/api/v1/caller", headers=headers).json()["role"] == "administrator"

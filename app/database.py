@@ -41,11 +41,7 @@ class Database:
 
     def migrate(self) -> None:
         """Bring the schema up to date, once even if several servers start together."""
-        lock = (
-            "BEGIN IMMEDIATE"
-            if self.engine.name == "sqlite"
-            else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
-        )
+        lock = "BEGIN IMMEDIATE" if self.engine.name == "sqlite" else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
         config = Config()
         config.set_main_option("script_location", str(files("app.migrations")).replace("%", "%%"))
         try:

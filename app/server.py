@@ -3,20 +3,35 @@
 from importlib.metadata import version
 from importlib.resources import files
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 
 from app.accounts import account_pages, people_pages, sign_in_pages
 from app.database import Database
+from app.instruments import api as instruments_api
+from app.instruments import pages as instruments_pages
+from app.reports import api as reports_api
+from app.reports import pages as reports_pages
+from app.sessions import api as sessions_api
+from app.sessions import examinee
+from app.sessions import pages as sessions_pages
 from app.settings import Settings
 from app.web.context import Transaction
-from app.web.guard import MAX_BODY_BYTES, Guard
+from app.web.guard import Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
 
-_API_ROUTERS: list[APIRouter] = []
-_PAGE_ROUTERS: list[APIRouter] = [sign_in_pages.router, account_pages.router, people_pages.router]
+_API_ROUTERS = [instruments_api.router, reports_api.router, sessions_api.router]
+_PAGE_ROUTERS = [
+    sign_in_pages.router,
+    account_pages.router,
+    people_pages.router,
+    instruments_pages.router,
+    reports_pages.router,
+    sessions_pages.router,
+    examinee.router,
+]
 
 
 def healthz(db: Transaction) -> dict[str, str]:
@@ -33,7 +48,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         description="Adaptive diagnosis. Make a key with `ascertain keys create NAME`, then press Authorize.",
         redoc_url=None,
         favicon_url="/static/img/mark.svg",
-        max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.settings = settings or Settings()

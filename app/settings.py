@@ -7,7 +7,7 @@ from platformdirs import user_data_path
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-DEFAULT_PORT = 8000
+from app.errors import InvalidError
 
 
 def _default_database() -> str:
@@ -20,14 +20,16 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="ASCERTAIN_", env_ignore_empty=True, frozen=True)
 
     database_url: str = Field(default_factory=_default_database)
-    public_url: str = f"http://127.0.0.1:{DEFAULT_PORT}"
+    public_url: str = "http://127.0.0.1:8000"
 
     @field_validator("public_url")
     @classmethod
     def _is_an_origin(cls, url: str) -> str:
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
-            raise ValueError("give a scheme and a host with no path, such as https://tests.example.org")
+            raise InvalidError(
+                f"The public address {url} needs a scheme and a host, and no path: https://tests.example.org"
+            )
         return f"{parts.scheme}://{parts.netloc}"
 
     @property

@@ -22,6 +22,8 @@ def counted(number: int, noun: str) -> str:
 def place_of(location: Sequence[int | str], data: object) -> str:
     """Pydantic's path to a fault as a person would look for it in `data`: `items[q7].guess`."""
     place = ""
+    if location and isinstance(data, dict) and location[0] == data.get("kind"):
+        location = location[1:]  # A document's kind comes first, and may be the name of a field too.
     for depth, step in enumerate(location, 1):
         if isinstance(data, list) and isinstance(step, int):
             data = data[step]

@@ -37,6 +37,8 @@ class Trial(NamedTuple):
     run: Run
     reference: Label
     """What the decision should be: the true state, or the decision from all recorded responses."""
+    conflicts: int = 0
+    """How many of all the recorded responses were set aside as impossible."""
 
 
 def administer(strategy: Strategy, progress: Progress, seeds: Seeds, respond: Respond) -> list[Run]:
@@ -75,8 +77,8 @@ def replay(model: Model, strategy: Strategy, recorded: Floats, seed: int) -> Ite
         start = replace(start, belief=start.belief.limited_to(~np.isnan(outcomes)))
         runs = administer(strategy, start, seeds, partial(_recorded, outcomes))
         everything = np.broadcast_to(np.arange(outcomes.shape[1]), outcomes.shape)
-        full = start.belief.tell(everything, outcomes).decisions()
-        yield from map(Trial, runs, (decision.label for decision in full))
+        full = start.belief.tell(everything, outcomes)
+        yield from map(Trial, runs, (best.label for best in full.decisions()), full.conflicts.tolist())
 
 
 def _batches(model: Model, subjects: int, seed: int) -> Iterator[tuple[slice, Seeds]]:
@@ -86,9 +88,7 @@ def _batches(model: Model, subjects: int, seed: int) -> Iterator[tuple[slice, Se
         yield batch, seeds[batch]
 
 
-def _simulated(
-    model: Model, truth: States, seeds: Seeds, who: Ints, items: Ints, progress: Progress
-) -> Floats:
+def _simulated(model: Model, truth: States, seeds: Seeds, who: Ints, items: Ints, progress: Progress) -> Floats:
     repeats = (progress.items == items[:, None]).sum(axis=1)
     return (chance.uniform(seeds[who], items, repeats) < model.success(truth[who], items)).astype(np.float64)
 

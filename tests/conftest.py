@@ -1,5 +1,6 @@
 """Fixtures for every test: databases, outside data and the settings of property tests."""
 
+import json
 import os
 import secrets
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from sqlalchemy import create_engine, make_url, text
+
+from app.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -36,3 +39,19 @@ def data():
     if not folder:
         pytest.skip("needs outside data: set ASCERTAIN_DATA to its folder")
     return Path(folder)
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Runs `ascertain` in this process, checks its exit status, and gives its `out` and `err`."""
+
+    def run(*arguments, status=0):
+        monkeypatch.setattr("sys.argv", ["ascertain", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        printed = capsys.readouterr()
+        assert ended.value.code == status, printed.err
+        return printed
+
+    run.json = lambda *arguments: json.loads(run(*arguments, "--json").out)
+    return run

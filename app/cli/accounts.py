@@ -12,9 +12,7 @@ workspaces = typer.Typer(help="Create and list workspaces.", no_args_is_help=Tru
 
 
 @keys.command("create")
-def create_key(
-    name: Annotated[str, typer.Argument(help="What the key is for.")], as_json: AsJson = False
-) -> None:
+def create_key(name: Annotated[str, typer.Argument(help="What the key is for.")], as_json: AsJson = False) -> None:
     """Print a new key that administers the first workspace. It is shown only once."""
     from app.accounts import keys, workspaces
 

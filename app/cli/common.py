@@ -26,6 +26,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.table import Table
 
     grid = Table(*headings, box=box.SIMPLE_HEAD)
+    grid.columns[0].no_wrap = True
     for row in rows:
         grid.add_row(*map(str, row))
     Console(markup=False, emoji=False, highlight=False).print(grid)

@@ -60,9 +60,7 @@ def split_text(name: str, text: str) -> Iterator[Grid]:
 
 def _rows(name: str, text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
     """Only a strict reading notices that an open quotation mark has swallowed the rows after it."""
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict)
     number = width = 0
     try:
         for number, row in enumerate(reader, 1):

@@ -76,9 +76,7 @@ def read_responses(name: str, content: bytes, items: Sequence[str]) -> Recorded:
         warnings.append(f"Left out {dropped:,} {'row' if dropped == 1 else 'rows'} with no response.")
     for cause, affected in {
         "Items with no column, taken as not administered": [item for item in items if item not in matched],
-        "Columns that match no item, ignored": [
-            column.heading for column in others.values() if column.heading
-        ],
+        "Columns that match no item, ignored": [column.heading for column in others.values() if column.heading],
         "Subjects with several rows, each kept": [who for who, rows in Counter(subjects).items() if rows > 1],
     }.items():
         if affected:

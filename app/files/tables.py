@@ -54,9 +54,7 @@ class Table:
     def fault(self, column: Column, index: int, cause: str) -> InvalidError:
         """The error to raise about `column.cells[index]`."""
         heading = f" ({column.heading})" if column.heading else ""
-        return InvalidError(
-            f"{self.source}, row {self.rows[index]}, column {column.letters}{heading}: {cause}"
-        )
+        return InvalidError(f"{self.source}, row {self.rows[index]}, column {column.letters}{heading}: {cause}")
 
 
 @dataclass(frozen=True)
@@ -66,9 +64,7 @@ class _Header:
     found: set[str]
 
 
-def read_table(
-    name: str, content: bytes, *, required: Sequence[str] = (), expected: Sequence[str] = ()
-) -> Table:
+def read_table(name: str, content: bytes, *, required: Sequence[str] = (), expected: Sequence[str] = ()) -> Table:
     """The table whose header has all the `required` headings, and as many as may be of the `expected` ones.
 
     Rows above the header are ignored. The first sheet or separator that yields such a header wins, except
@@ -83,9 +79,7 @@ def read_table(
 
     best = _Header(Grid(name, [], []), 0, set())
     for grid in grids:
-        headers = (
-            _Header(grid, row, wanted & set(map(key, set(cells)))) for row, cells in enumerate(grid.head, 1)
-        )
+        headers = (_Header(grid, row, wanted & set(map(key, set(cells)))) for row, cells in enumerate(grid.head, 1))
         best = max([best, *headers], key=merit)
         if needed <= best.found and len(best.found) >= min(2, len(wanted)):
             break

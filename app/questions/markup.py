@@ -70,9 +70,7 @@ def _render_image(
 def _markdown() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     # No space inside the dollars and no digit outside them: "$5 and $6" is money.
-    markdown.use(
-        dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True
-    )
+    markdown.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
     for name in _FORMULA_TOKENS:
         markdown.add_render_rule(name, _render_formula)
     markdown.add_render_rule("image", _render_image)

@@ -47,9 +47,7 @@ def parse_number(text: str) -> WrittenNumber:
 
 def _tidy(text: str) -> str:
     text = "".join(char for char in text if unicodedata.category(char) != "Cf")
-    text = _SINGLE_GLYPH_OR_RAISED_FRACTION.sub(
-        lambda found: f" {unicodedata.normalize('NFKC', found[0])} ", text
-    )
+    text = _SINGLE_GLYPH_OR_RAISED_FRACTION.sub(lambda found: f" {unicodedata.normalize('NFKC', found[0])} ", text)
     return re.sub(r" ?([/.]) ?", r"\1", " ".join(text.translate(_LOOKALIKES).split()))
 
 

@@ -40,9 +40,7 @@ class _Model(BaseModel):
 class Choice(_Model):
     """One of the answers on offer."""
 
-    id: ChoiceId = Field(
-        description="Unique in the question. It is in the page, so must not hint at the key."
-    )
+    id: ChoiceId = Field(description="Unique in the question. It is in the page, so must not hint at the key.")
     text: Annotated[str, Field(max_length=1_000), AfterValidator(_not_blank)] = Field(
         description="Inline Markdown, with $...$ formulas."
     )
@@ -64,9 +62,7 @@ class _ChoiceQuestion(_Question):
         if repeated := [repr(name) for name, count in ids.items() if count > 1]:
             raise ValueError(f"Duplicate choice id {listing(repeated)}. Give each choice its own id.")
         if unknown := [repr(name) for name in key if name not in ids]:
-            raise ValueError(
-                f"The key {listing(unknown)} is not among the choices, whose ids are {listing(ids)}."
-            )
+            raise ValueError(f"The key {listing(unknown)} is not among the choices, whose ids are {listing(ids)}.")
 
 
 class SingleChoice(_ChoiceQuestion):

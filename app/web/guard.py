@@ -2,6 +2,7 @@
 
 from fastapi import Request
 from starlette.datastructures import MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.web.problems import refusal
@@ -18,7 +19,7 @@ _DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 
 
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+        self.app = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -35,7 +36,7 @@ class Guard:
                 headers["Cache-Control"] = "no-cache" if path.startswith("/static") else "no-store"
             await send(message)
 
-        # The framework enforces the limit on any body; this gives a declared one a proper explanation.
+        # The middleware enforces the limit on any body; this gives a declared one a proper explanation.
         request = Request(scope)
         if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
             reply = refusal(request, 413, f"The request is larger than {MAX_BODY_BYTES >> 20} MB.")

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.errors import AscertainError, listing
 from app.questions.markup import render, render_inline
+from app.questions.scoring import answer_text, key_text
 from app.web import cookies
 from app.wording import counted, percent
 
@@ -21,7 +22,13 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters.update(
-    counted=counted, listing=listing, markdown=render, markdown_inline=render_inline, percent=percent
+    answer_text=answer_text,
+    counted=counted,
+    key_text=key_text,
+    listing=listing,
+    markdown=render,
+    markdown_inline=render_inline,
+    percent=percent,
 )
 
 

@@ -36,9 +36,7 @@ def _by_transform(events: Sequence[Event], has: Bools) -> Masses:
     for bit, row in enumerate(has):
         np.add(places, 1 << bit, out=places, where=row)
     in_place = np.array_equal(places, np.arange(size))
-    columns = np.array(
-        [sum(1 << bit for bit in event.features) + size * (not event.present) for event in events]
-    )
+    columns = np.array([sum(1 << bit for bit in event.features) + size * (not event.present) for event in events])
     any_absent = not all(event.present for event in events)
 
     def masses(weights: Floats) -> Floats:

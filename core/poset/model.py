@@ -47,9 +47,7 @@ class PosetModel:
         self.label = lru_cache(maxsize=4096)(self._label)
         self._codes = {item.name: code for code, item in enumerate(items)}
         self._log_prior = log_of(self.merged.prior / self.merged.prior.max())
-        self._shares = np.divide(
-            weights, self.merged.prior[self.merged.of], out=weights * 0, where=weights > 0
-        )
+        self._shares = np.divide(weights, self.merged.prior[self.merged.of], out=weights * 0, where=weights > 0)
         self._feature_masses = masses_of([Event((row,)) for row in range(len(space.has))], space.has)
 
     def item_code(self, name: str) -> int:
@@ -60,9 +58,7 @@ class PosetModel:
 
     def prior(self, subjects: int = 1) -> "PosetBelief":
         log_odds = np.broadcast_to(self._log_prior, (subjects, len(self._log_prior)))
-        return PosetBelief(
-            self, log_odds, Stock.full(subjects, self.bank.repeatable), np.zeros(subjects, np.intp)
-        )
+        return PosetBelief(self, log_odds, Stock.full(subjects, self.bank.repeatable), np.zeros(subjects, np.intp))
 
     def success(self, states: Ints, items: Ints) -> Floats:
         return self.bank.success(states, items)
@@ -118,19 +114,13 @@ class PosetBelief:
         if impossible.any():
             if items.shape[1] > 1:  # Find the response at fault, and keep the others.
                 half = items.shape[1] // 2
-                return self.tell(items[:, :half], outcomes[:, :half]).tell(
-                    items[:, half:], outcomes[:, half:]
-                )
+                return self.tell(items[:, :half], outcomes[:, :half]).tell(items[:, half:], outcomes[:, half:])
             log_odds[impossible], top[impossible] = self.log_odds[impossible], 0
         log_odds -= top
-        return PosetBelief(
-            self.model, log_odds, self.stock.after(items, outcomes), self.conflicts + impossible
-        )
+        return PosetBelief(self.model, log_odds, self.stock.after(items, outcomes), self.conflicts + impossible)
 
     def take(self, subjects: Ints) -> "PosetBelief":
-        return PosetBelief(
-            self.model, self.log_odds[subjects], self.stock.take(subjects), self.conflicts[subjects]
-        )
+        return PosetBelief(self.model, self.log_odds[subjects], self.stock.take(subjects), self.conflicts[subjects])
 
     def limited_to(self, available: Bools) -> Self:
         return replace(self, stock=self.stock.limited_to(available))

@@ -84,9 +84,7 @@ def listed_profiles(prerequisites: Order, profiles: Sequence[Collection[str]]) -
     for column, profile in enumerate(profiles):
         for skill in profile:
             for missing in set(prerequisites[skill]).difference(profile):
-                raise ModelError(
-                    f"The prior lists a profile with {skill} but not its prerequisite {missing}."
-                )
+                raise ModelError(f"The prior lists a profile with {skill} but not its prerequisite {missing}.")
         space.has[list(space.rows(profile)), column] = True
     return space
 

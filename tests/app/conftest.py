@@ -13,6 +13,7 @@ from app.accounts.tables import User
 from app.server import create_app
 from app.settings import Settings
 from app.web import cookies
+from tests import samples
 
 ORIGIN = "http://127.0.0.1:8000"
 
@@ -127,3 +128,40 @@ def api(app, transaction):
 
 def _with_key(app, key):
     return TestClient(app, base_url=ORIGIN, headers={"Authorization": f"Bearer {key}"})
+
+
+class Sitting:
+    """A session, driven over the API. `view` is the last one received."""
+
+    def __init__(self, api, document, **options):
+        self.api = api
+        self.instrument = api.post("/api/v1/instruments", json=document).raise_for_status().json()["id"]
+        started = api.post("/api/v1/sessions", json={"instrument": self.instrument, **options})
+        self.view = started.raise_for_status().json()
+        self.page, self.link = f"/sessions/{self.view['id']}", self.view["link"]
+
+    def post(self, action, **body):
+        reply = self.api.post(f"/api/v1{self.page}/{action}", json={"step": self.view["step"], **body})
+        if reply.is_success:
+            self.view = reply.json()
+        return reply
+
+    def finish(self, outcome=1):
+        while not self.view["done"]:
+            self.post("responses", item=self.view["next"][0]["item"], outcome=outcome).raise_for_status()
+        return self.post("close").json()
+
+    def fetch(self):
+        self.view = self.api.get(f"/api/v1{self.page}").raise_for_status().json()
+        return self.view
+
+
+@pytest.fixture
+def sitting_of(api):
+    """Publishes a document and starts a session on it."""
+    return lambda document=None, api=api, **options: Sitting(api, document or samples.two_skills(), **options)
+
+
+@pytest.fixture
+def sitting(sitting_of):
+    return sitting_of()

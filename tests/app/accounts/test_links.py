@@ -75,9 +75,7 @@ def test_an_invitation_fixes_the_email_role_and_workspace(invite, browser_of, st
 
 
 def test_an_email_that_is_taken_cannot_be_invited_or_join(admin, invite, browser_of, stranger_at):
-    assert (
-        admin.submit("/people/invitations", email=admin.user.email.upper(), role="viewer").status_code == 422
-    )
+    assert admin.submit("/people/invitations", email=admin.user.email.upper(), role="viewer").status_code == 422
     ours, theirs = invite(), invite(by=browser_of("administrator", "Clinic"))
     join(stranger_at(), theirs)
     assert "already has an account" in join(stranger_at(), ours).text

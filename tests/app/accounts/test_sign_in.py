@@ -41,9 +41,7 @@ def test_only_a_local_next_is_followed(stranger, user_of):
         assert attempt(stranger, user, next=foreign).headers["location"] == "/"
 
 
-@pytest.mark.parametrize(
-    "wrong", [{"password": "x"}, {"password": "x" * 2000}, {"email": "a\0@b"}, {"email": ""}]
-)
+@pytest.mark.parametrize("wrong", [{"password": "x"}, {"password": "x" * 2000}, {"email": "a\0@b"}, {"email": ""}])
 def test_every_failure_reads_the_same(stranger, user_of, signed_in, wrong):
     response = attempt(stranger, user_of("viewer"), **wrong)
     assert response.status_code == 422

@@ -140,23 +140,18 @@ def solve(question):
             equal = [choice for choice in offered if value(choice) == value(given)]
             return equal, rewriting_skills(given, equal[0])
         case "Which of these is # in its simplest form?", given:
-            return [choice for choice in offered if value(choice) == value(given) and term(choice).lowest], {
-                REDUCE
-            }
+            return [choice for choice in offered if value(choice) == value(given) and term(choice).lowest], {REDUCE}
         case ("Select all the fractions that are in their simplest form.",):
             return [choice for choice in offered if term(choice).lowest], {REDUCE}
         case "Select all the numbers that are common denominators of # and #.", first, second:
-            return [choice for choice in offered if int(choice) % common_denominator(first, second) == 0], {
-                COMMON
-            }
+            return [choice for choice in offered if int(choice) % common_denominator(first, second) == 0], {COMMON}
         case "Which word fills the gap? # wholes are the same as # …", wholes, parts:
             return PART_NAMES[value(parts) / value(wholes)], {CONVERT}
         case "Which word fills the gap? In its simplest form, # is # …", fraction, parts:
             assert value(fraction).numerator == int(parts)
             return PART_NAMES[value(fraction).denominator], {REDUCE}
         case (
-            "Which word fills the gap? "
-            "To write # and # with their lowest common denominator, change both into …",
+            "Which word fills the gap? To write # and # with their lowest common denominator, change both into …",
             first,
             second,
         ):

@@ -87,7 +87,5 @@ def test_a_written_table_reads_back(items, separator, point, encoding):
     writer.writerow(["item", "add", "décimal", "guess", "slip"])
     for item in items:
         flags = [int(skill in item["skills"]) for skill in ("add", "décimal")]
-        writer.writerow(
-            [item["id"], *flags, *(repr(item[key]).replace(".", point) for key in ("guess", "slip"))]
-        )
+        writer.writerow([item["id"], *flags, *(repr(item[key]).replace(".", point) for key in ("guess", "slip"))])
     assert read_skills("t.csv", file.getvalue().encode(encoding))["items"] == items

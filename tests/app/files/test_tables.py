@@ -105,9 +105,7 @@ def test_opendocument():
     assert contents(read(file.getvalue(), "t.ods")) == CLEAN
 
 
-@pytest.mark.parametrize(
-    "content", [workbook({"Marks": ROWS})[:900], b"\xd0\xcf\x11\xe0 cut"], ids=["xlsx", "xls"]
-)
+@pytest.mark.parametrize("content", [workbook({"Marks": ROWS})[:900], b"\xd0\xcf\x11\xe0 cut"], ids=["xlsx", "xls"])
 def test_damaged_workbooks(content):
     with pytest.raises(InvalidError, match="cannot be read as a workbook"):
         read(content)

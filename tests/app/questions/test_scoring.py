@@ -100,8 +100,6 @@ def test_words_the_answer_and_the_key(question, answer, shown, key):
 
 
 @quick
-@given(
-    st.lists(st.sampled_from([*"\\`*_<>$!x1", "[a](b)", "<b>", "&amp;", "<http://a.example>"])).map("".join)
-)
+@given(st.lists(st.sampled_from([*"\\`*_<>$!x1", "[a](b)", "<b>", "&amp;", "<http://a.example>"])).map("".join))
 def test_typed_text_renders_as_typed(typed):
     assert render_inline(answer_text(TEXT, [typed])) == html.escape(typed)

@@ -1,0 +1,35 @@
+"""The entry point: the list of commands, and errors as messages."""
+
+import os
+import sys
+
+import typer
+
+from app.cli import accounts, instruments, serve, studies
+from app.errors import AscertainError
+
+cli = typer.Typer(
+    help="Adaptive diagnosis: find out a hidden state with as few tests as possible.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+cli.command()(serve.serve)
+cli.command()(instruments.check)
+cli.command()(instruments.convert)
+cli.command("next")(instruments.next_item)
+cli.command()(studies.simulate)
+cli.command()(studies.replay)
+cli.command()(accounts.recover)
+cli.add_typer(accounts.keys, name="keys")
+cli.add_typer(accounts.workspaces, name="workspaces")
+
+
+def main() -> None:
+    # The engine's matrix products are small. Extra BLAS threads only spin, and take cores from the server.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        cli()
+    except AscertainError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(1)

@@ -1,0 +1,64 @@
+"""The command that runs the web application."""
+
+import os
+import socket
+from typing import Annotated
+
+import typer
+
+from app.cli.common import database
+from app.errors import InvalidError
+
+
+def serve(
+    demo: Annotated[bool, typer.Option("--demo", help="Publish the bundled examples.")] = False,
+    host: Annotated[str, typer.Option(metavar="H", help="0.0.0.0 lets other computers in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Processes.")] = 1,
+    public_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", envvar="ASCERTAIN_PUBLIC_URL", help="The address used in links."),
+    ] = None,
+) -> None:
+    """Serve the pages and the REST API."""
+    import uvicorn
+
+    from app.accounts import links, workspaces
+    from app.instruments.service import publish_examples
+
+    port = _free(host, port)
+    own = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+    # Workers are new processes, which read their settings from the environment.
+    os.environ["ASCERTAIN_PUBLIC_URL"] = public_url or f"http://{own}:{port}"
+    with database() as (db, settings):
+        if demo:
+            publish_examples(db, workspaces.command_line(db))
+        first_link = links.first_administrator(db)
+        lines = [f"Ascertain is at {settings.public_url}", f"Its data is in {db.get_bind().engine.url}"]
+    if first_link:
+        lines += [
+            "",
+            "Open this one-time link to become its administrator:",
+            settings.public_url + first_link,
+        ]
+    typer.echo("\n".join(lines))
+    # An access log would record the secrets in examinees' and invitees' links.
+    uvicorn.run(
+        "app.server:create_app",
+        factory=True,
+        host=host,
+        port=port,
+        workers=workers,
+        access_log=False,
+        log_level="warning",
+        server_header=False,
+    )
+
+
+def _free(host: str, port: int) -> int:
+    """Fail before a link is printed that would lead to some other program."""
+    try:
+        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise InvalidError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port or --host.") from None

@@ -1,0 +1,71 @@
+"""Instruments over REST."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body
+
+from app.accounts.access import Caller
+from app.instruments import service
+from app.instruments.checks import Check
+from app.instruments.documents import Document, as_json, json_schema
+from app.instruments.instrument import Instrument
+from app.instruments.tables import Published
+from app.web.context import Paging, Transaction
+from app.web.lists import Listing
+
+router = APIRouter(tags=["Instruments"])
+
+_EXAMPLE = {
+    "format": 1,
+    "kind": "skills",
+    "title": "Adding and carrying",
+    "skills": [{"id": "add"}, {"id": "carry", "prerequisites": ["add"]}],
+    "items": [
+        {"id": "12+5", "skills": ["add"], "guess": 0.05, "slip": 0.1},
+        {"id": "27+8", "skills": ["add", "carry"], "guess": 0.05, "slip": 0.15},
+    ],
+}
+
+
+class InstrumentSummary(Check):
+    id: str
+    title: str
+    kind: str
+    created_at: datetime
+
+
+class InstrumentDetail(InstrumentSummary):
+    document: dict[str, Any]
+
+
+def _summary(row: Published) -> InstrumentSummary:
+    return InstrumentSummary(id=row.id, title=row.title, kind=row.kind, created_at=row.created_at, **row.check)
+
+
+@router.post("/instruments", status_code=201)
+def publish_instrument(
+    document: Annotated[Document, Body(examples=[_EXAMPLE])], actor: Caller, db: Transaction
+) -> InstrumentSummary:
+    """Publish a document. It never changes afterwards. Read the `warnings` before giving it to anyone."""
+    actor.must_examine()
+    return _summary(service.publish(db, actor, Instrument(document)))
+
+
+@router.get("/instruments")
+def list_instruments(window: Paging, actor: Caller, db: Transaction) -> Listing[InstrumentSummary]:
+    batch = service.listed(db, actor, window)
+    return Listing(items=list(map(_summary, batch.rows)), next_cursor=batch.next_cursor)
+
+
+@router.get("/instruments/{instrument_id}")
+def get_instrument(instrument_id: str, actor: Caller, db: Transaction) -> InstrumentDetail:
+    """With the document, answer keys included."""
+    summary = _summary(service.find(db, actor, instrument_id))
+    return InstrumentDetail(**dict(summary), document=as_json(service.load(db, summary.id).document))
+
+
+@router.get("/instrument.schema.json")
+def get_instrument_schema() -> dict[str, Any]:
+    """The JSON Schema of instrument documents. It needs no key."""
+    return json_schema()

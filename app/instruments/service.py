@@ -1,0 +1,74 @@
+"""Publishing instruments and finding them again. They hold answer keys, so viewers see none."""
+
+import hashlib
+import json
+from importlib.resources import files
+from threading import Condition
+
+from cachetools import LRUCache, cached
+from sqlalchemy import select
+
+from app.accounts.actor import Actor
+from app.database import Db
+from app.errors import NotFoundError
+from app.instruments.checks import check
+from app.instruments.documents import as_json, parse
+from app.instruments.instrument import Instrument
+from app.instruments.reading import read_instrument
+from app.instruments.tables import Published
+from app.paging import Batch, Window, newest
+
+_ready: LRUCache[str, Instrument] = LRUCache(32)
+_loading = Condition()
+
+
+def publish(db: Db, actor: Actor, instrument: Instrument) -> Published:
+    actor.must_examine()
+    published = Published(
+        workspace_id=actor.workspace_id,
+        author_id=actor.user_id,
+        title=instrument.document.title,
+        kind=instrument.document.kind,
+        digest=_digest(instrument),
+        check=check(instrument).model_dump(),
+        document=as_json(instrument.document),
+    )
+    db.add(published)
+    db.flush()
+    with _loading:
+        _ready[published.id] = instrument
+    return published
+
+
+def publish_examples(db: Db, actor: Actor) -> None:
+    """Publish each bundled instrument that the workspace does not have yet."""
+    present = set(db.scalars(select(Published.digest).where(Published.workspace_id == actor.workspace_id)))
+    for file in sorted(files("app.examples").iterdir(), key=lambda file: file.name):
+        if file.name.endswith(".json"):
+            example = read_instrument(file.name, file.read_bytes())
+            if _digest(example) not in present:
+                publish(db, actor, example)
+
+
+def find(db: Db, actor: Actor, instrument_id: str) -> Published:
+    actor.must_examine()
+    published = db.get(Published, instrument_id)
+    if published is None or published.workspace_id != actor.workspace_id:
+        raise NotFoundError("There is no such instrument in this workspace.")
+    return published
+
+
+def listed(db: Db, actor: Actor, window: Window) -> Batch[Published]:
+    actor.must_examine()
+    return newest(db, Published, select(Published).where(Published.workspace_id == actor.workspace_id), window)
+
+
+@cached(_ready, key=lambda db, instrument_id: instrument_id, condition=_loading)
+def load(db: Db, instrument_id: str) -> Instrument:
+    """The instrument with an id that the caller has been allowed. Threads that want the same one share a load."""
+    document = db.scalars(select(Published.document).where(Published.id == instrument_id)).one()
+    return Instrument(parse(document))
+
+
+def _digest(instrument: Instrument) -> str:
+    return hashlib.sha256(json.dumps(as_json(instrument.document), sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,78 @@
+"""Sessions as staff see them: the list, an open session live, a closed one's report, and the export."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+
+from app.accounts import people
+from app.accounts.access import SignedIn
+from app.accounts.actor import Actor
+from app.database import Db
+from app.errors import NotFoundError
+from app.instruments import service as instruments
+from app.reports import hasse
+from app.reports.results import results_csv
+from app.reports.summary import Summary
+from app.sessions import access
+from app.sessions.log import Log
+from app.sessions.views import coded
+from app.web.context import Paging, Transaction
+from app.web.downloads import download
+from app.web.pages import Page, Pages, page_router
+
+router = page_router()
+
+
+@router.get("/sessions")
+def sessions(page: Pages, window: Paging, actor: SignedIn, db: Transaction, instrument: str = "") -> Response:
+    logs, cursor = access.listed(db, actor, window, instrument)
+    rows = [(log, Summary(log.instrument, log.view) if log.closings else None) for log in logs]
+    return page.show("reports/list.html", batch={"rows": rows, "next_cursor": cursor})
+
+
+@router.get("/sessions/{session_id}")
+def watch(
+    session_id: str,
+    page: Pages,
+    actor: SignedIn,
+    db: Transaction,
+    seen: int = 0,
+    revision: Annotated[int | None, Query(ge=1)] = None,
+) -> Response:
+    return _show(page, db, actor, access.to_see(db, actor, session_id), "", seen, revision)
+
+
+@router.get("/sessions/{session_id}/desk")
+def desk(session_id: str, page: Pages, actor: SignedIn, db: Transaction, seen: int = 0) -> Response:
+    return _show(page, db, actor, access.to_change(db, actor, session_id), "/desk", seen)
+
+
+def _show(page: Page, db: Db, actor: Actor, whole: Log, place: str, seen: int, revision: int | None = None) -> Response:
+    """`seen` is the length of the log that a polling page already shows."""
+    if seen == len(whole.entries):
+        return Response(status_code=204)
+    if revision and revision > len(whole.closings):
+        raise NotFoundError("The report has no such revision.")
+    log = whole.as_of(revision) if revision else whole
+    instrument, responses = log.instrument, access.responses_for(actor, log)
+    in_charge = access.may_change(actor, log.session) and len(log.entries) == len(whole.entries)
+    readers = access.readers(db, log.session) if in_charge else []
+    return page.show(
+        "reports/report.html" if log.closings else "reports/live.html",
+        log=log,
+        place=place,
+        revisions=whole.closings,
+        summary=Summary(instrument, log.view),
+        diagram=hasse.draw(instrument, instrument.progress(coded(instrument, responses)).belief),
+        responses=responses,
+        in_charge=in_charge,
+        readers=readers,
+        others=[other for other in people.colleagues(db, actor) if other not in readers] if in_charge else [],
+    )
+
+
+@router.get("/instruments/{instrument_id}/results.csv")
+def download_results(instrument_id: str, actor: SignedIn, db: Transaction) -> Response:
+    """With a byte-order mark, without which Excel misreads UTF-8."""
+    title = instruments.find(db, actor, instrument_id).title
+    return download("\ufeff" + results_csv(db, actor, instrument_id), title, "-results.csv", "text/csv")

@@ -1,0 +1,89 @@
+"""A view in plain words."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from app.errors import listing
+from app.instruments.instrument import Instrument
+from app.sessions.views import LikelyState, View
+from app.wording import counted, percent
+
+NOT_ENOUGH = "Not enough evidence"
+_UNSURE = 0.8
+
+
+class Bar(NamedTuple):
+    name: str
+    probability: float
+    verdict: str
+    """`holds`, `undetermined`, `ready` or `lacks`."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    instrument: Instrument
+    view: View
+
+    @property
+    def of_skills(self) -> bool:
+        return self.instrument.document.kind == "skills"
+
+    @property
+    def headline(self) -> str:
+        decision = self.view.decision
+        if not decision.conclusive:
+            return NOT_ENOUGH
+        if not self.of_skills:
+            return f"In state {self.name_of(decision)}"
+        total, mastered = len(self.instrument.names), len(decision.state)
+        open_ended = f"; {len(decision.undetermined)} undetermined" if decision.undetermined else ""
+        return f"Has mastered {mastered} of {counted(total, 'skill')}{open_ended}"
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.view.decision.probability < _UNSURE
+
+    @property
+    def why_stopped(self) -> str:
+        stop = self.view.strategy.stop
+        return {
+            None: "",
+            "probability": f"The result became at least {(stop.probability or 0) * 100:g}% likely.",
+            "max_items": "The test reached its greatest length.",
+            "exhausted": "Every item has been given.",
+            "uninformative": "No remaining item would tell anything more.",
+            "cut_short": "The session was ended before the evidence was enough.",
+        }[self.view.reason]
+
+    @property
+    def bars(self) -> list[Bar]:
+        """Ready to learn is what is lacking while all that it rests on holds: the outer fringe."""
+        decision, order = self.view.decision, self.instrument.document.order
+        verdicts = dict.fromkeys(decision.holds, "holds") | dict.fromkeys(decision.undetermined, "undetermined")
+        holds = set(decision.holds)
+        return [
+            Bar(
+                name,
+                self.view.marginals[feature],
+                verdicts.get(feature) or ("ready" if holds.issuperset(order[feature]) else "lacks"),
+            )
+            for feature, name in self.instrument.names.items()
+        ]
+
+    def named(self, verdict: str) -> list[str]:
+        return [bar.name for bar in self.bars if bar.verdict == verdict]
+
+    def name_of(self, state: LikelyState) -> str:
+        return describe(self.instrument, state.state, state.undetermined)
+
+    @property
+    def how_sure(self) -> str:
+        return percent(self.view.decision.probability)
+
+
+def describe(instrument: Instrument, names: list[str], undetermined: list[str]) -> str:
+    shown = [instrument.names[name] for name in names]
+    if instrument.document.kind == "poset":
+        return " or ".join(shown) if len(shown) <= 3 else f"{shown[0]} or one of {len(shown) - 1} others"
+    open_ended = listing(instrument.names[name] for name in undetermined)
+    return (", ".join(shown) or "No skill") + (f" (undetermined: {open_ended})" if open_ended else "")

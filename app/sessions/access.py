@@ -1,0 +1,96 @@
+"""Who may see and change a session: its owner and administrators may do both, those it is shared with only see."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import Select, delete, or_, select
+
+from app.accounts import people
+from app.accounts.actor import Actor
+from app.accounts.tables import User
+from app.database import Db
+from app.errors import ForbiddenError, InvalidError, NotFoundError
+from app.paging import Window, newest
+from app.sessions.log import Given, Log, read
+from app.sessions.tables import Session, Share
+
+_AT_A_TIME = 500
+
+
+def may_change(actor: Actor, session: Session) -> bool:
+    return actor.administers or (actor.examines and session.owner_id == actor.user_id)
+
+
+def to_see(db: Db, actor: Actor, session_id: str) -> Log:
+    sessions = db.scalars(_visible(actor).where(Session.id == session_id)).all()
+    if not sessions:
+        raise NotFoundError("There is no such session, or it has not been shared with you.")
+    return read(db, sessions)[0]
+
+
+def to_change(db: Db, actor: Actor, session_id: str) -> Log:
+    log = to_see(db, actor, session_id)
+    if not may_change(actor, log.session):
+        raise ForbiddenError("Only the session's owner or an administrator can change it.")
+    return log
+
+
+def by_link(db: Db, secret: str) -> Log:
+    sessions = db.scalars(select(Session).where(Session.secret == secret)).all()
+    if not sessions:
+        raise NotFoundError("This link leads to no test. Check that you have all of it, or ask for a new one.")
+    return read(db, sessions)[0]
+
+
+def listed(db: Db, actor: Actor, window: Window, instrument_id: str | None = None) -> tuple[list[Log], str | None]:
+    """A page of logs, and the cursor of the next."""
+    query = _visible(actor)
+    if instrument_id:
+        query = query.where(Session.instrument_id == instrument_id)
+    batch = newest(db, Session, query, window)
+    return read(db, batch.rows), batch.next_cursor
+
+
+def every(db: Db, actor: Actor, instrument_id: str) -> Iterator[Log]:
+    cursor: str | None = ""
+    while cursor is not None:
+        logs, cursor = listed(db, actor, Window(cursor, _AT_A_TIME), instrument_id)
+        yield from logs
+
+
+def responses_for(actor: Actor, log: Log) -> list[Given]:
+    """An answer beside its outcome gives the key away, so viewers get outcomes only."""
+    if actor.examines:
+        return log.responses
+    return [response.model_copy(update={"answer": None}) for response in log.responses]
+
+
+def readers(db: Db, session: Session) -> Sequence[User]:
+    return db.scalars(select(User).join(Share).where(Share.session_id == session.id).order_by(User.name)).all()
+
+
+def share(db: Db, actor: Actor, session_id: str, email: str) -> None:
+    session = to_change(db, actor, session_id).session
+    reader = _colleague(db, actor, email)
+    unshare(db, actor, session_id, email)
+    db.add(Share(session_id=session.id, user_id=reader.id))
+
+
+def unshare(db: Db, actor: Actor, session_id: str, email: str) -> None:
+    session = to_change(db, actor, session_id).session
+    reader = select(User.id).where(User.email == email.strip().casefold())
+    db.execute(delete(Share).where(Share.session_id == session.id, Share.user_id.in_(reader)))
+
+
+def _colleague(db: Db, actor: Actor, email: str) -> User:
+    for colleague in people.colleagues(db, actor):
+        if colleague.email == email.strip().casefold():
+            return colleague
+    raise InvalidError(f"Nobody else in this workspace has the email address {email}.")
+
+
+def _visible(actor: Actor) -> Select[Session]:
+    query = select(Session).where(Session.workspace_id == actor.workspace_id)
+    if actor.administers:
+        return query
+    shared = Session.id.in_(select(Share.session_id).where(Share.user_id == actor.user_id))
+    return query.where(or_(shared, Session.owner_id == actor.user_id) if actor.examines else shared)

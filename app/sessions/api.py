@@ -1,0 +1,134 @@
+"""Sessions over REST."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from app.accounts.access import Caller
+from app.accounts.actor import Actor
+from app.instruments.fields import Name, Part
+from app.sessions import access, service
+from app.sessions.log import Given, Log, Status
+from app.sessions.views import Outcome, View
+from app.settings import Settings
+from app.web.context import Configuration, Paging, Transaction
+from app.web.lists import Listing
+
+router = APIRouter(tags=["Sessions"])
+
+
+class Change(Part):
+    step: int = Field(ge=0, description="From the last view.")
+
+
+class NewResponse(Change):
+    item: Name = Field(description="Any item, not only the one offered.")
+    outcome: Outcome = Field(description="1 for right, 0 for wrong, null for unknown.")
+
+
+class Undo(Change):
+    response: int = Field(ge=0, description="The `step` of the response, as `responses` lists it.")
+
+
+class Correction(Undo):
+    outcome: Outcome
+
+
+class SessionSummary(BaseModel):
+    id: str
+    instrument: str
+    subject: str | None
+    status: Status
+    created_at: datetime
+
+
+class SessionView(View, SessionSummary):
+    link: str | None = Field(description="The examinee's page. Null for those who may only see the session.")
+    seed: int
+    revision: int = Field(description="0 while open, 1 once closed, and one more for each later correction.")
+    responses: list[Given]
+
+
+def _summary(log: Log) -> SessionSummary:
+    session = log.session
+    return SessionSummary(
+        id=session.id,
+        instrument=session.instrument_id,
+        subject=session.subject,
+        status=log.status,
+        created_at=session.created_at,
+    )
+
+
+def _view(log: Log, actor: Actor, settings: Settings) -> SessionView:
+    return SessionView(
+        **dict(_summary(log)),
+        **dict(log.view),
+        link=settings.public_url + log.link if access.may_change(actor, log.session) else None,
+        seed=log.session.seed,
+        revision=len(log.closings),
+        responses=access.responses_for(actor, log),
+    )
+
+
+@router.post("/sessions", status_code=201)
+def start_session(wanted: service.NewSession, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
+    """Start a session. Hand its `link` to an examinee, or give the items yourself and post the outcomes."""
+    return _view(service.start(db, actor, wanted), actor, settings)
+
+
+@router.get("/sessions")
+def list_sessions(
+    window: Paging,
+    actor: Caller,
+    db: Transaction,
+    instrument: Annotated[str | None, Query(description="Only the sessions of this instrument.")] = None,
+) -> Listing[SessionSummary]:
+    logs, cursor = access.listed(db, actor, window, instrument)
+    return Listing(items=list(map(_summary, logs)), next_cursor=cursor)
+
+
+@router.get("/sessions/{session_id}")
+def get_session(session_id: str, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
+    return _view(access.to_see(db, actor, session_id), actor, settings)
+
+
+@router.post("/sessions/{session_id}/responses")
+def add_response(
+    session_id: str, told: NewResponse, actor: Caller, db: Transaction, settings: Configuration
+) -> SessionView:
+    """Safe to retry: the same request again changes nothing. Another response for a used step gets 409."""
+    return _view(service.respond(db, actor, session_id, told.step, told.item, told.outcome), actor, settings)
+
+
+@router.post("/sessions/{session_id}/corrections")
+def correct_response(
+    session_id: str, told: Correction, actor: Caller, db: Transaction, settings: Configuration
+) -> SessionView:
+    """Change an outcome. After the close, this makes a new revision of the result."""
+    return _view(service.correct(db, actor, session_id, told.step, told.response, told.outcome), actor, settings)
+
+
+@router.post("/sessions/{session_id}/undo")
+def undo_response(session_id: str, told: Undo, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
+    """Withdraw a response, so that its item can be given again."""
+    return _view(service.undo(db, actor, session_id, told.step, told.response), actor, settings)
+
+
+@router.post("/sessions/{session_id}/close")
+def close_session(session_id: str, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
+    """Fix the result. Later responses get 409."""
+    return _view(service.close(db, actor, session_id), actor, settings)
+
+
+@router.put("/sessions/{session_id}/shares/{email}", status_code=204)
+def share_session(session_id: str, email: str, actor: Caller, db: Transaction) -> None:
+    """Let another person in the workspace see the session."""
+    access.share(db, actor, session_id, email)
+
+
+@router.delete("/sessions/{session_id}/shares/{email}", status_code=204)
+def unshare_session(session_id: str, email: str, actor: Caller, db: Transaction) -> None:
+    access.unshare(db, actor, session_id, email)

@@ -1,0 +1,75 @@
+"""The examinee's page. The secret in its address is the only credential, so it needs no cookie or CSRF token.
+
+The template is handed only what may be shown: no key, parameter, item id or belief can reach it.
+"""
+
+from typing import Annotated, NamedTuple
+
+from fastapi import APIRouter, Form, Response
+
+from app.errors import InvalidError
+from app.questions.schema import Choice, MultipleChoice, Number, Question, SingleChoice
+from app.sessions import access, service
+from app.sessions.log import Log
+from app.web.context import Transaction
+from app.web.pages import Page, Pages
+
+router = APIRouter(include_in_schema=False)
+
+
+class Prompt(NamedTuple):
+    type: str
+    text: str
+    choices: list[str]
+    simplest: bool
+
+
+@router.get("/t/{secret}")
+def question(secret: str, page: Pages, db: Transaction) -> Response:
+    return _show(page, access.by_link(db, secret))
+
+
+@router.post("/t/{secret}")
+def answer(
+    secret: str,
+    page: Pages,
+    db: Transaction,
+    step: Annotated[int, Form()],
+    answer: Annotated[list[str], Form(default_factory=list)],
+    dont_know: Annotated[bool, Form()] = False,
+) -> Response:
+    log = access.by_link(db, secret)
+    # Choices are posted by their place, as an author's ids may hint at the key.
+    ids = {
+        str(place): choice.id for place, choice in enumerate(_choices(log.offered.question if log.offered else None))
+    }
+    given = [ids.get(value, "") for value in answer] if ids else answer
+    try:
+        service.answer(db, log, step, None if dont_know else given)
+    except InvalidError as error:
+        return _show(page, log, error, answer)
+    return page.go(log.link)
+
+
+def _choices(question: Question | None) -> tuple[Choice, ...]:
+    return question.choices if isinstance(question, SingleChoice | MultipleChoice) else ()
+
+
+def _show(page: Page, log: Log, error: InvalidError | None = None, typed: list[str] | None = None) -> Response:
+    title, item = log.instrument.document.title, log.offered
+    if item is None:
+        return page.show("sessions/finished.html", title=title)
+    prompt = None
+    if asked := item.question:
+        choices = [choice.text for choice in _choices(asked)]
+        prompt = Prompt(asked.type, asked.text, choices, isinstance(asked, Number) and asked.simplest)
+    return page.show(
+        "sessions/question.html",
+        title=title,
+        subject=log.session.subject,
+        number=len(log.responses) + 1,
+        step=log.step,
+        prompt=prompt,
+        error=error,
+        typed=typed or [],
+    )

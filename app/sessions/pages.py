@@ -1,0 +1,110 @@
+"""The examiner's forms: start a session, enter and correct its outcomes, close it and share it."""
+
+from typing import Annotated, Literal
+
+from fastapi import Form, Response
+from pydantic import TypeAdapter
+
+from app.accounts.access import SignedIn
+from app.errors import InvalidError
+from app.instruments.documents import validated
+from app.instruments.pages import show_overview
+from app.paging import Window
+from app.sessions import access, service
+from app.sessions.views import Outcome
+from app.web.context import Transaction
+from app.web.pages import Pages, page_router
+
+router = page_router()
+
+Text = Annotated[str, Form()]
+Step = Annotated[int, Form(ge=0)]
+Place = Annotated[Literal["", "/desk"], Form()]
+Entered = Annotated[Literal["1", "0", "unknown"], Form()]
+
+_OUTCOMES: dict[str, Outcome] = {"1": 1, "0": 0, "unknown": None}
+_NEW_SESSION = TypeAdapter(service.NewSession)
+
+
+@router.get("/")
+def home(page: Pages, actor: SignedIn, db: Transaction) -> Response:
+    logs, _ = access.listed(db, actor, Window(limit=1))
+    return page.go("/instruments" if actor.examines and not logs else "/sessions")
+
+
+@router.post("/sessions")
+def start(
+    page: Pages,
+    actor: SignedIn,
+    db: Transaction,
+    instrument: Text,
+    subject: Text = "",
+    select: Text = "",
+    percent: Annotated[float | None, Form()] = None,
+    min_items: Annotated[int, Form()] = 1,
+    max_items: Annotated[int | None, Form()] = None,
+    place: Place = "",
+) -> Response:
+    stop = {"probability": percent and percent / 100, "min_items": min_items, "max_items": max_items}
+    strategy = {"select": select, "stop": stop} if select else None
+    try:
+        wanted = validated(_NEW_SESSION, {"instrument": instrument, "subject": subject, "strategy": strategy})
+        log = service.start(db, actor, wanted)
+    except InvalidError as error:
+        return show_overview(page, db, actor, instrument, error)
+    return page.go(f"/sessions/{log.session.id}{place}")
+
+
+@router.post("/sessions/{session_id}/responses")
+def respond(
+    session_id: str, page: Pages, actor: SignedIn, db: Transaction, step: Step, item: Text, outcome: Entered
+) -> Response:
+    service.respond(db, actor, session_id, step, item, _OUTCOMES[outcome])
+    return page.go(f"/sessions/{session_id}/desk")
+
+
+@router.post("/sessions/{session_id}/corrections")
+def correct(
+    session_id: str,
+    page: Pages,
+    actor: SignedIn,
+    db: Transaction,
+    step: Step,
+    response: Step,
+    outcome: Entered,
+    place: Place = "",
+) -> Response:
+    service.correct(db, actor, session_id, step, response, _OUTCOMES[outcome])
+    return page.go(f"/sessions/{session_id}{place}", "The response is corrected.")
+
+
+@router.post("/sessions/{session_id}/undo")
+def undo(
+    session_id: str,
+    page: Pages,
+    actor: SignedIn,
+    db: Transaction,
+    step: Step,
+    response: Step,
+    place: Place = "",
+) -> Response:
+    service.undo(db, actor, session_id, step, response)
+    return page.go(f"/sessions/{session_id}{place}", "The response is withdrawn.")
+
+
+@router.post("/sessions/{session_id}/close")
+def close(session_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
+    service.close(db, actor, session_id)
+    return page.go(f"/sessions/{session_id}")
+
+
+@router.post("/sessions/{session_id}/share")
+def share(session_id: str, page: Pages, actor: SignedIn, db: Transaction, email: Text, place: Place = "") -> Response:
+    access.share(db, actor, session_id, email)
+    return page.go(f"/sessions/{session_id}{place}", f"Shared with {email}.")
+
+
+@router.post("/sessions/{session_id}/unshare")
+def unshare(session_id: str, page: Pages, actor: SignedIn, db: Transaction, email: Text, place: Place = "") -> Response:
+    access.unshare(db, actor, session_id, email)
+    return page.go(f"/sessions/{session_id}{place}", "No longer shared with that person.")

@@ -1,0 +1,61 @@
+"""Sessions, their logs, and who they are shared with."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import BigInteger, ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column
+
+from app.columns import Base, Record, now
+
+
+class Entry(Base):
+    """One line of a log. Entries are only ever added.
+
+    | kind | holds |
+    |---|---|
+    | start | `offer` |
+    | response | `item`, `outcome`, `offer`; from an examinee also the raw `answer`, empty for "I don't know" |
+    | correction | `target`, `outcome`, `offer` |
+    | undo | `target`, `offer` |
+    | close | `result`; each close after the first is a revision of the report |
+
+    `step` is the session's step before the entry, and `target` the step of an earlier response.
+    """
+
+    __tablename__ = "entries"
+
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    step: Mapped[int]
+    author: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    item: Mapped[str | None]
+    outcome: Mapped[float | None]
+    answer: Mapped[list[str] | None]
+    target: Mapped[int | None]
+    offer: Mapped[dict[str, Any] | None]
+    result: Mapped[dict[str, Any] | None]
+
+
+class Session(Record):
+    """`length` counts the entries. Whoever raises it has the right to add the next ones."""
+
+    __tablename__ = "sessions"
+
+    workspace_id: Mapped[str] = mapped_column(ForeignKey("workspaces.id"), index=True)
+    instrument_id: Mapped[str] = mapped_column(ForeignKey("instruments.id"), index=True)
+    owner_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
+    subject: Mapped[str | None]
+    strategy: Mapped[dict[str, Any]]
+    seed: Mapped[int] = mapped_column(BigInteger)
+    secret: Mapped[str] = mapped_column(unique=True)
+    length: Mapped[int]
+
+
+class Share(Base):
+    __tablename__ = "shares"
+
+    session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), primary_key=True)
+    user_id: Mapped[str] = mapped_column(ForeignKey("users.id"), primary_key=True, index=True)

@@ -1,0 +1,51 @@
+"""A real server in a process of its own, on loopback, for benchmarks and end-to-end tests."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import httpx2
+
+_COMMAND = [sys.executable, "-m", "app.cli"]
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    first_link: str
+    environment: dict[str, str]
+
+    def api(self) -> httpx2.Client:
+        made = subprocess.check_output([*_COMMAND, "keys", "create", "script", "--json"], env=self.environment)
+        headers = {"Authorization": f"Bearer {json.loads(made)['key']}"}
+        return httpx2.Client(base_url=f"{self.url}/api/v1", headers=headers, trust_env=False, timeout=60)
+
+
+@contextmanager
+def serving(database_url: str, *options: str) -> Iterator[Server]:
+    """Start `ascertain serve` on a database with no administrator yet, and wait until it answers."""
+    environment = os.environ | {"ASCERTAIN_DATABASE_URL": database_url, "ASCERTAIN_PUBLIC_URL": ""}
+    arguments = [*_COMMAND, "serve", "--port", "0", *options]
+    with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            link = next(filter(None, (re.search(r"(\S+)/join/\S+", line) for line in process.stdout or ())))
+            _wait_for(link[1])
+            yield Server(link[1], link[0], environment)
+        finally:
+            process.terminate()
+
+
+def _wait_for(url: str) -> None:
+    for _ in range(600):
+        try:
+            httpx2.get(f"{url}/healthz", trust_env=False).raise_for_status()
+            return
+        except httpx2.TransportError:
+            time.sleep(0.05)
+    raise TimeoutError(f"The server at {url} did not start.")

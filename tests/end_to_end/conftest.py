@@ -1,0 +1,57 @@
+"""A real server and a real browser."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from benchmarks.server import serving
+
+
+@pytest.fixture
+def server(database_url):
+    with serving(database_url, "--demo") as running:
+        yield running
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    path = os.environ.get("ASCERTAIN_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("needs Chromium: put it on PATH, or set ASCERTAIN_TEST_CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def new_page(chromium):
+    """Opens a page in a browser of its own. A script error or a breach of the CSP on it fails the test."""
+    contexts, faults = [], []
+
+    def make(**options):
+        contexts.append(chromium.new_context(**options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(15_000)
+        page.on("pageerror", lambda error: faults.append(error.message))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def administrator(new_page, server):
+    """A page on which the first administrator has just followed the link that the server printed."""
+    page = new_page()
+    page.goto(server.first_link)
+    page.get_by_label("Name").fill("First administrator")
+    page.get_by_label("Email").fill("first@example.org")
+    for field in page.locator("[type=password]").all():
+        field.fill("correct horse battery")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/instruments")
+    return page

@@ -1,0 +1,36 @@
+"""Small instruments for tests."""
+
+from importlib.resources import files
+
+from app.instruments.documents import parse
+from app.instruments.instrument import Instrument
+
+FRACTIONS = files("app.examples") / "fractions.json"
+DIAMOND = files("app.examples") / "diamond.json"
+
+
+def skills(order, needs, guess=0.1, slip=0.1, **more):
+    """`order` lists skills, or maps them to prerequisites; item q0 needs `needs[0]`, and so on."""
+    below = order if isinstance(order, dict) else dict.fromkeys(order, ())
+    return {
+        "format": 1,
+        "kind": "skills",
+        "title": "Sample",
+        "skills": [{"id": name, "prerequisites": list(first)} for name, first in below.items()],
+        "items": [
+            {"id": f"q{number}", "skills": list(need), "guess": guess, "slip": slip, **more}
+            for number, need in enumerate(needs)
+        ],
+    }
+
+
+def instrument(document):
+    return Instrument(parse(document))
+
+
+def model(document):
+    return instrument(document).model
+
+
+def two_skills():
+    return skills("ab", ["a", "b"] * 4)

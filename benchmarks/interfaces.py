@@ -1,0 +1,57 @@
+"""What people wait for: commands, REST calls and pages, one at a time on SQLite."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.resources import files
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import httpx2
+
+from benchmarks.posets import random_bank
+from benchmarks.server import Server, serving
+from benchmarks.timing import Row, timed
+
+FRACTIONS = files("app.examples") / "fractions.json"
+
+
+def typical(work: Callable[[], object], count: int) -> float:
+    return median(timed(work)[1] for _ in range(count))
+
+
+def signed_in(server: Server) -> httpx2.Client:
+    browser = httpx2.Client(base_url=server.url, follow_redirects=True, trust_env=False, timeout=60)
+    [csrf] = re.findall(r'name="csrf" value="(\w+)"', browser.get(server.first_link).text)
+    person = {"name": "Benchmark", "email": "benchmark@example.org", "password": "a long enough password"}
+    browser.post(server.first_link, data={"csrf": csrf, **person}).raise_for_status()
+    return browser
+
+
+def session_rows(api: httpx2.Client, browser: httpx2.Client, name: str, document: dict[str, Any]) -> Iterator[Row]:
+    instrument = api.post("/instruments", json=document).raise_for_status().json()["id"]
+    view = api.post("/sessions", json={"instrument": instrument}).raise_for_status().json()
+    page = f"/sessions/{view['id']}"
+
+    def respond() -> None:
+        told = {"step": view["step"], "item": view["next"][0]["item"], "outcome": view["step"] % 2}
+        view.update(api.post(f"{page}/responses", json=told).raise_for_status().json())
+
+    yield Row(f"REST response, {name}", typical(respond, 15))
+    yield Row(f"Examiner's live page, {name}", typical(lambda: browser.get(page).raise_for_status(), 9))
+    yield Row(f"Examinee's page, {name}", typical(lambda: browser.get(view["link"]).raise_for_status(), 9))
+
+
+def run() -> Iterator[Row]:
+    for arguments in (["--help"], ["next", str(FRACTIONS)], ["simulate", str(FRACTIONS), "-n", "10000"]):
+        command = partial(subprocess.check_output, [sys.executable, "-m", "app.cli", *arguments])
+        yield Row(f"ascertain {' '.join(arguments).replace(str(FRACTIONS), FRACTIONS.name)}", typical(command, 3))
+    with TemporaryDirectory() as folder, serving(f"sqlite:///{folder}/bench.db") as server:
+        api, browser = server.api(), signed_in(server)
+        yield Row("GET /healthz", typical(lambda: browser.get("/healthz"), 30), "the floor for those below")
+        yield from session_rows(api, browser, "fraction example", json.loads(FRACTIONS.read_bytes()))
+        yield from session_rows(api, browser, "20 skills x 500 items", random_bank(20, 500))

@@ -1,0 +1,26 @@
+"""What every benchmark reports."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
+
+DATA = Path(os.environ["ASCERTAIN_DATA"]) if os.environ.get("ASCERTAIN_DATA") else None
+
+
+class Row(NamedTuple):
+    work: str
+    seconds: float
+    remark: str = ""
+
+
+def timed_list(work: Iterable[T]) -> tuple[list[T], float]:
+    return timed(lambda: list(work))
+
+
+def timed(work: Callable[[], T]) -> tuple[T, float]:
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started

@@ -13,10 +13,12 @@ from importlib.resources import files
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Engine, create_engine, event, make_url, text
+from sqlalchemy import Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import ORMExecuteState, Session, SessionTransaction, sessionmaker
 
+from app.columns import Base
 from app.errors import InvalidError
 
 CONNECTIONS = 16
@@ -39,14 +41,33 @@ class Database:
             yield db
             db.commit()
 
+    @contextmanager
+    def changing_schema(self) -> Iterator[Connection]:
+        """A transaction that one server at a time may hold."""
+        with self.engine.begin() as connection:
+            if self.engine.name != "sqlite":
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"))
+                yield connection
+                return
+            # SQLite alters a table by copying and dropping it, which foreign keys would forbid. They are checked
+            # at the end instead, on a connection that does not go back to the pool.
+            connection.detach()
+            connection.execute(text("PRAGMA foreign_keys=OFF"))
+            connection.execute(text("BEGIN IMMEDIATE"))
+            before = connection.scalar(text("PRAGMA schema_version"))
+            yield connection
+            changed = connection.scalar(text("PRAGMA schema_version")) != before
+            if changed and (broken := connection.scalar(text("PRAGMA foreign_key_check"))):
+                raise InvalidError(
+                    f"Migrating would leave rows of {broken} without their parents. Nothing was changed."
+                )
+
     def migrate(self) -> None:
-        """Bring the schema up to date, once even if several servers start together."""
-        lock = "BEGIN IMMEDIATE" if self.engine.name == "sqlite" else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
+        """Bring the schema up to date."""
         config = Config()
         config.set_main_option("script_location", str(files("app.migrations")).replace("%", "%%"))
         try:
-            with self.engine.begin() as connection:
-                connection.execute(text(lock))
+            with self.changing_schema() as connection:
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
         except DBAPIError as error:
@@ -56,6 +77,11 @@ class Database:
                 f"The database {self.engine.url} was written by a later release of Ascertain "
                 f"or by another program ({error}). Upgrade Ascertain, or name another database."
             ) from error
+
+
+def upsert(db: Db, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that can take an ON CONFLICT clause."""
+    return sqlite.insert(table) if db.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def _engine(address: str) -> Engine:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -58,7 +57,7 @@ def steps(model: Model, strategy: Strategy, count: int) -> list[float]:
 def run() -> Iterator[Row]:
     for skills, items in [(8, 500), (12, 500), (20, 500), (8, 5000)]:
         size = f"{skills} skills x {items} items"
-        instrument, seconds = timed(partial(Instrument, parse(random_bank(skills, items))))
+        instrument, seconds = timed(Instrument(parse(random_bank(skills, items))).verified)
         yield Row(f"Load, {size}", seconds)
         for name in ("information", "gdi"):
             times = steps(instrument.model, Strategy(RULES[name], Stopping(0.95)), 60)

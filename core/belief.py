@@ -79,7 +79,7 @@ class Belief(Protocol):
         """`[subjects]`: what the probability rule of stopping compares with its threshold."""
 
     def decisions(self) -> list[Estimate]:
-        """Each subject's Bayes decision under 0-1 loss. States that tie for first share the label."""
+        """Each subject's Bayes decision under 0-1 loss. States that tie for first make one estimate together."""
 
     def likeliest(self, count: int) -> list[list[Estimate]]:
         """Each subject's likeliest states, in falling order."""

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from core.belief import Model
 from core.progress import Progress, Response
 
+_MOST = 12
+"""Of a larger conflict, only so many responses are named."""
+
 
 def conflicting(model: Model, responses: Sequence[Response]) -> list[int]:
     """The positions of a set of responses that no state explains, and from which none can be spared.
@@ -13,7 +16,7 @@ def conflicting(model: Model, responses: Sequence[Response]) -> list[int]:
     response at which that becomes impossible is a suspect too.
     """
     suspects: list[int] = []
-    while True:
+    while len(suspects) < _MOST:
         progress = Progress.start(model)
         for position in [*suspects, *(other for other in range(len(responses)) if other not in suspects)]:
             progress = progress.after(responses[position])
@@ -22,5 +25,6 @@ def conflicting(model: Model, responses: Sequence[Response]) -> list[int]:
         else:
             return []
         if position in suspects:
-            return sorted(suspects)
+            break
         suspects.append(position)
+    return sorted(suspects)

@@ -17,5 +17,5 @@ def run(connection: Connection) -> None:
 if "connection" in context.config.attributes:
     run(context.config.attributes["connection"])
 else:
-    with Database(Settings().database_url).engine.begin() as own:
+    with Database(Settings().database_url).changing_schema() as own:
         run(own)

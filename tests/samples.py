@@ -25,7 +25,7 @@ def skills(order, needs, guess=0.1, slip=0.1, **more):
 
 
 def instrument(document):
-    return Instrument(parse(document))
+    return Instrument(parse(document)).verified()
 
 
 def model(document):

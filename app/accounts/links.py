@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 
 from app.accounts import names, tokens, workspaces
 from app.accounts.actor import Actor, Role
-from app.accounts.statements import clear_expired
+from app.accounts.expiry import clear_expired
 from app.accounts.tables import Link, Purpose, User, Workspace
 from app.columns import now
 from app.database import Db

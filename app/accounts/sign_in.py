@@ -6,7 +6,7 @@ from sqlalchemy import delete, select, update
 
 from app.accounts import links, passwords, throttle, tokens
 from app.accounts.actor import Actor
-from app.accounts.statements import clear_expired
+from app.accounts.expiry import clear_expired
 from app.accounts.tables import SignIn, User
 from app.accounts.throttle import Attempt
 from app.columns import now

@@ -12,10 +12,10 @@ from datetime import timedelta
 from sqlalchemy import case, delete, update
 
 from app.accounts import names, tokens
-from app.accounts.statements import clear_expired, upsert
+from app.accounts.expiry import clear_expired
 from app.accounts.tables import Tally
 from app.columns import now
-from app.database import Db
+from app.database import Db, upsert
 from app.errors import ThrottledError
 from app.wording import counted
 

@@ -6,9 +6,8 @@ from sqlalchemy import exists, func, select, update
 
 from app.accounts import names
 from app.accounts.actor import Actor, Role
-from app.accounts.statements import upsert
 from app.accounts.tables import User, Workspace
-from app.database import Db
+from app.database import Db, upsert
 from app.errors import ConflictError
 
 # With a fixed id, two processes that start together cannot each make a first workspace.

@@ -69,7 +69,7 @@ def replay(
             "subject": subject,
             "items": run.length,
             "reason": reason_of(run.reason),
-            "decision": decision_of(run.decision, conclusive=run.length > 0 and not run.conflicts).model_dump(),
+            "decision": decision_of(run.decision, reason_of(run.reason), run.length, run.conflicts > 0).model_dump(),
         }
         for subject, (run, *_) in zip(recorded.subjects, trials, strict=True)
     ]

@@ -1,5 +1,6 @@
 """What the documents of every kind are made of."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Annotated
@@ -8,9 +9,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 
 from app.errors import listing
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
 
 def _one_line(text: str) -> str:
-    if not text.replace("\xa0", " ").isprintable():
+    if _CONTROL.search(text):
         raise ValueError("Use one line of text, with no control characters")
     return text
 

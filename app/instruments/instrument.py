@@ -1,15 +1,18 @@
 """An instrument ready for use: a document with its model."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
-from threading import Lock
+from threading import Condition, Lock
+from typing import Self
 
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
 from app.errors import InvalidError
 from app.instruments import posets, strategies
 from app.instruments.documents import Document, Item, SkillsDocument
 from core.errors import ModelError
+from core.poset.model import PosetModel
 from core.progress import Progress, Response
 
 _CACHED_NUMBERS = 2**23
@@ -23,12 +26,16 @@ class Instrument:
         self.items: dict[str, Item] = {item.id: item for item in document.items}
         self.names = {feature.id: feature.name or _spoken(feature.id) for feature in document.features}
         self.strategy = strategies.DEFAULT.but(document.strategy)
-        try:
-            self.model = (
-                posets.skills_model(document) if isinstance(document, SkillsDocument) else posets.poset_model(document)
-            )
-        except ModelError as error:
-            raise InvalidError(str(error)) from None
+
+    @property
+    def model(self) -> PosetModel:
+        """Built when first needed, which a list of sessions never does."""
+        return _model(self)
+
+    def verified(self) -> Self:
+        """Raises the faults that show only when the model is built: a cycle, a size past the limits."""
+        _model(self)
+        return self
 
     @property
     def has_questions(self) -> bool:
@@ -53,9 +60,18 @@ class Instrument:
         return progress
 
 
+@cached(LRUCache(_CACHED_NUMBERS, lambda model: max(model.size, _CACHED_NUMBERS // 64)), condition=Condition())
+def _model(instrument: Instrument) -> PosetModel:
+    document = instrument.document
+    try:
+        return posets.skills_model(document) if isinstance(document, SkillsDocument) else posets.poset_model(document)
+    except ModelError as error:
+        raise InvalidError(str(error)) from None
+
+
 def _spoken(name: str) -> str:
-    """`borrow_from_whole` reads better as "Borrow from whole"; a code such as `s1` stays as it is."""
-    return name.replace("_", " ").capitalize() if name.islower() and name.replace("_", "").isalpha() else name
+    """`borrow_from_whole` reads better as "Borrow from whole"; any other id stays as it is."""
+    return name.replace("_", " ").capitalize() if re.fullmatch(r"[a-z]+(_[a-z]+)+", name) else name
 
 
 _lock = Lock()

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Query, Response, UploadFile
+from fastapi import Form, Query, Response, UploadFile
 
 from app.accounts.access import SignedIn
 from app.accounts.actor import Actor
@@ -27,12 +27,14 @@ def instruments(page: Pages, window: Paging, actor: SignedIn, db: Transaction) -
 
 
 @router.post("/instruments")
-def upload(page: Pages, actor: SignedIn, db: Transaction, file: UploadFile | None = None) -> Response:
+def upload(
+    page: Pages, actor: SignedIn, db: Transaction, file: UploadFile | None = None, title: Annotated[str, Form()] = ""
+) -> Response:
     actor.must_examine()
     try:
         if not file or not file.filename:
             raise InvalidError("Choose a file.")
-        published = service.publish(db, actor, read_instrument(file.filename, file.file.read()))
+        published = service.publish(db, actor, read_instrument(file.filename, file.file.read(), title=title.strip()))
     except InvalidError as error:
         batch = service.listed(db, actor, Window())
         return page.show("instruments/list.html", batch=batch, error=InvalidError(str(error), "file"))

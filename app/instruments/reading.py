@@ -7,11 +7,13 @@ from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
 
 
-def read_instrument(name: str, content: bytes, *, as_written: bool = False) -> Instrument:
+def read_instrument(name: str, content: bytes, *, title: str = "", as_written: bool = False) -> Instrument:
     # A document that comes through a pipe has no telling name.
     is_document = name.lower().endswith(".json") or content.lstrip().startswith(b"{")
     data = read_json(name, content) if is_document else read_skills(name, content, as_written=as_written)
+    if title and isinstance(data, dict):
+        data["title"] = title
     try:
-        return Instrument(parse(data))
+        return Instrument(parse(data)).verified()
     except InvalidError as error:
         raise InvalidError(f"{name}: {error}") from None

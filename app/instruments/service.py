@@ -18,7 +18,7 @@ from app.instruments.reading import read_instrument
 from app.instruments.tables import Published
 from app.paging import Batch, Window, newest
 
-_ready: LRUCache[str, Instrument] = LRUCache(32)
+_ready: LRUCache[str, Instrument] = LRUCache(500_000, lambda instrument: 500 + len(instrument.items))
 _loading = Condition()
 
 

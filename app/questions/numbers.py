@@ -67,4 +67,6 @@ def _parse_unsigned(text: str) -> WrittenNumber:
         lowest = bottom > 1 and math.gcd(top, bottom) == 1
         nothing_to_regroup = fraction[1] is None or (whole > 0 and top < bottom)
         return WrittenNumber(whole + Fraction(top, bottom), lowest and nothing_to_regroup)
-    raise ValueError("Enter one number, with no words or units. You can write it like 12, 0.5, 1/2 or 3 1/2.")
+    raise ValueError(
+        "Enter one number, with no words or units. Type a fraction like 2/9, and a mixed number like 4 2/9."
+    )

@@ -86,14 +86,10 @@ def draw(instrument: Instrument, belief: Belief) -> Diagram:
     return Diagram(nodes, edges, size[0] + 2 * _MARGIN, size[1] + 2 * _MARGIN, _WIDTH, height, total)
 
 
-def _rank(label: Label) -> int:
-    return 2 * len(label.holds) + len(label.undetermined)
-
-
 def _likely_part(estimates: list[Estimate]) -> list[Estimate]:
     shown: list[Estimate] = []
     for estimate in estimates:
-        if sum(_rank(other.label) == _rank(estimate.label) for other in shown) < _MOST_ABREAST:
+        if sum(len(other.label.holds) == len(estimate.label.holds) for other in shown) < _MOST_ABREAST:
             shown.append(estimate)
     return shown[:_MOST_SHOWN]
 
@@ -106,7 +102,9 @@ def _covers(labels: list[Label]) -> list[tuple[int, int]]:
     below = {
         (low, high)
         for low, high in permutations(nodes, 2)
-        if _rank(labels[low]) < _rank(labels[high]) and least[low] <= least[high] and most[low] <= most[high]
+        if (least[low], most[low]) != (least[high], most[high])
+        and least[low] <= least[high]
+        and most[low] <= most[high]
     }
     return sorted((low, high) for low, high in below if not any({(low, mid), (mid, high)} <= below for mid in nodes))
 
@@ -116,13 +114,20 @@ def _layers(labels: list[Label], covers: list[tuple[int, int]]) -> list[list[int
 
     Ties go by label, not by probability, so that nodes keep their places while the belief moves.
     """
+
+    def rank(node: int) -> tuple[int, int]:
+        """By how much it holds; among merged states that hold as much, by how far up a chain it is."""
+        held = len(labels[node].holds)
+        below = (rank(low)[1] for low, high in covers if high == node and len(labels[low].holds) == held)
+        return held, 1 + max(below, default=0)
+
     by_rank = defaultdict(list)
     for node in sorted(range(len(labels)), key=labels.__getitem__):
-        by_rank[_rank(labels[node])].append(node)
+        by_rank[rank(node)].append(node)
     offsets: dict[int, float] = {}
     layers = []
-    for rank in sorted(by_rank):
-        pull = {node: [offsets[low] for low, high in covers if high == node] for node in by_rank[rank]}
+    for _, nodes in sorted(by_rank.items()):
+        pull = {node: [offsets[low] for low, high in covers if high == node] for node in nodes}
         layers.append(sorted(pull, key=lambda node: fmean(pull[node] or [0])))
         offsets |= {node: column - (len(pull) - 1) / 2 for column, node in enumerate(layers[-1])}
     return layers

@@ -52,6 +52,7 @@ class Summary:
             "max_items": "The test reached its greatest length.",
             "exhausted": "Every item has been given.",
             "uninformative": "No remaining item would tell anything more.",
+            "corrected": "It stopped on a response that has since been corrected.",
             "cut_short": "The session was ended before the evidence was enough.",
         }[self.view.reason]
 
@@ -86,4 +87,8 @@ def describe(instrument: Instrument, names: list[str], undetermined: list[str]) 
     if instrument.document.kind == "poset":
         return " or ".join(shown) if len(shown) <= 3 else f"{shown[0]} or one of {len(shown) - 1} others"
     open_ended = listing(instrument.names[name] for name in undetermined)
-    return (", ".join(shown) or "No skill") + (f" (undetermined: {open_ended})" if open_ended else "")
+    return (
+        f"{', '.join(shown) or 'No skill for certain'} (undetermined: {open_ended})"
+        if open_ended
+        else ", ".join(shown) or "No skill"
+    )

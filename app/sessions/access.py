@@ -1,5 +1,6 @@
 """Who may see and change a session: its owner and administrators may do both, those it is shared with only see."""
 
+import secrets
 from collections.abc import Iterator, Sequence
 
 from sqlalchemy import Select, delete, or_, select
@@ -7,7 +8,7 @@ from sqlalchemy import Select, delete, or_, select
 from app.accounts import people
 from app.accounts.actor import Actor
 from app.accounts.tables import User
-from app.database import Db
+from app.database import Db, upsert
 from app.errors import ForbiddenError, InvalidError, NotFoundError
 from app.paging import Window, newest
 from app.sessions.log import Given, Log, read
@@ -57,6 +58,17 @@ def every(db: Db, actor: Actor, instrument_id: str) -> Iterator[Log]:
         yield from logs
 
 
+def replace_link(db: Db, actor: Actor, session_id: str) -> Log:
+    """For a link that reached the wrong person. The old one stops working."""
+    log = to_change(db, actor, session_id)
+    log.session.secret = new_secret()
+    return log
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(16)
+
+
 def responses_for(actor: Actor, log: Log) -> list[Given]:
     """An answer beside its outcome gives the key away, so viewers get outcomes only."""
     if actor.examines:
@@ -71,8 +83,7 @@ def readers(db: Db, session: Session) -> Sequence[User]:
 def share(db: Db, actor: Actor, session_id: str, email: str) -> None:
     session = to_change(db, actor, session_id).session
     reader = _colleague(db, actor, email)
-    unshare(db, actor, session_id, email)
-    db.add(Share(session_id=session.id, user_id=reader.id))
+    db.execute(upsert(db, Share).values(session_id=session.id, user_id=reader.id).on_conflict_do_nothing())
 
 
 def unshare(db: Db, actor: Actor, session_id: str, email: str) -> None:

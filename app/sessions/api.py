@@ -123,6 +123,12 @@ def close_session(session_id: str, actor: Caller, db: Transaction, settings: Con
     return _view(service.close(db, actor, session_id), actor, settings)
 
 
+@router.post("/sessions/{session_id}/link")
+def replace_link(session_id: str, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
+    """Give the session a new examinee's link. The old one stops working."""
+    return _view(access.replace_link(db, actor, session_id), actor, settings)
+
+
 @router.put("/sessions/{session_id}/shares/{email}", status_code=204)
 def share_session(session_id: str, email: str, actor: Caller, db: Transaction) -> None:
     """Let another person in the workspace see the session."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, cast
+from typing import Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import select
@@ -63,17 +63,18 @@ class Log:
     def responses(self) -> list[Given]:
         given: dict[int | None, Given] = {}
         for entry in self.changes:
-            outcome = None if entry.outcome is None else cast(Outcome, int(entry.outcome))
             if entry.item is not None:
                 given[entry.step] = Given(
                     step=entry.step,
                     item=entry.item,
-                    outcome=outcome,
+                    outcome=entry.outcome,
                     answer=entry.answer,
                     dont_know=entry.answer == [],
                 )
             elif entry.kind == "correction":
-                given[entry.target] = given[entry.target].model_copy(update={"outcome": outcome, "corrected": True})
+                given[entry.target] = given[entry.target].model_copy(
+                    update={"outcome": entry.outcome, "corrected": True}
+                )
             else:
                 del given[entry.target]
         return list(given.values())

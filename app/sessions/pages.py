@@ -98,6 +98,12 @@ def close(session_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Res
     return page.go(f"/sessions/{session_id}")
 
 
+@router.post("/sessions/{session_id}/link")
+def replace_link(session_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
+    access.replace_link(db, actor, session_id)
+    return page.go(f"/sessions/{session_id}", "Here is a new link. The old one has stopped working.")
+
+
 @router.post("/sessions/{session_id}/share")
 def share(session_id: str, page: Pages, actor: SignedIn, db: Transaction, email: Text, place: Place = "") -> Response:
     access.share(db, actor, session_id, email)

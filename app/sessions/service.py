@@ -15,7 +15,7 @@ from app.columns import new_id
 from app.database import Db
 from app.errors import ConflictError, InvalidError
 from app.instruments import service as instruments
-from app.instruments.fields import Line, Part
+from app.instruments.fields import Line, Name, Part
 from app.instruments.strategies import StrategyChoice
 from app.questions.scoring import score
 from app.sessions import access, views
@@ -28,7 +28,7 @@ _SEEDS = 2**53
 
 
 class NewSession(Part):
-    instrument: str
+    instrument: Name
     subject: Line | None = Field(None, description="A name, or an id of your own.")
     strategy: StrategyChoice | None = None
     seed: int | None = Field(None, ge=0, lt=_SEEDS, description="For random selection. Random if left out.")
@@ -44,10 +44,10 @@ def start(db: Db, actor: Actor, wanted: NewSession) -> Log:
         subject=wanted.subject or None,
         strategy=instrument.strategy.but(wanted.strategy).model_dump(),
         seed=secrets.randbelow(_SEEDS) if wanted.seed is None else wanted.seed,
-        secret=secrets.token_urlsafe(16),
+        secret=access.new_secret(),
         length=1,
     )
-    log = _with_offer(Log(session, instrument, []), Entry(kind="start", author=actor.name))
+    log = _with_offer(Log(session, instrument, []), _entry("start", actor))
     db.add(session)
     db.flush()
     db.add_all(log.entries)
@@ -56,7 +56,7 @@ def start(db: Db, actor: Actor, wanted: NewSession) -> Log:
 
 def respond(db: Db, actor: Actor, session_id: str, step: int, item: str, outcome: Outcome) -> Log:
     def change(log: Log) -> Log:
-        entry = Entry(kind="response", item=item, outcome=outcome, author=actor.name)
+        entry = _entry("response", actor, item=item, outcome=outcome)
         if _is_repeat(log, step, entry):
             return log
         views.must_be_open(log.instrument, log.responses, item)
@@ -67,18 +67,18 @@ def respond(db: Db, actor: Actor, session_id: str, step: int, item: str, outcome
 
 def correct(db: Db, actor: Actor, session_id: str, step: int, target: int, outcome: Outcome) -> Log:
     """After the close, this makes a new revision of the report."""
-    entry = Entry(kind="correction", target=target, outcome=outcome, author=actor.name)
-    return _amend(db, access.to_change(db, actor, session_id), step, entry)
+    entry = _entry("correction", actor, target=target, outcome=outcome)
+    return _amend(db, actor, session_id, step, entry)
 
 
 def undo(db: Db, actor: Actor, session_id: str, step: int, target: int) -> Log:
-    entry = Entry(kind="undo", target=target, author=actor.name)
-    return _amend(db, access.to_change(db, actor, session_id), step, entry)
+    entry = _entry("undo", actor, target=target)
+    return _amend(db, actor, session_id, step, entry)
 
 
 def close(db: Db, actor: Actor, session_id: str) -> Log:
     log = access.to_change(db, actor, session_id)
-    return _store(db, log, lambda log: log if log.closings else _closed(log, actor.name))
+    return _store(db, log, lambda log: log if log.closings else _closed(log, actor))
 
 
 def answer(db: Db, log: Log, step: int, given: Sequence[str] | None) -> Log:
@@ -92,22 +92,27 @@ def answer(db: Db, log: Log, step: int, given: Sequence[str] | None) -> Log:
         if item is None or item.question is None or not log.has_offered_since(step):
             return log
         outcome = 0 if given is None else score(item.question, given)
-        log = _with_offer(log, Entry(kind="response", item=item.id, outcome=outcome, answer=list(given or ())))
+        logged = list(dict.fromkeys(filter(None, map(str.strip, given or ()))))
+        log = _with_offer(log, _entry("response", None, item=item.id, outcome=outcome, answer=logged))
         return _closed(log, None) if log.offer.reason else log
 
     return _store(db, log, change)
 
 
-def _amend(db: Db, log: Log, step: int, entry: Entry) -> Log:
+def _amend(db: Db, actor: Actor, session_id: str, step: int, entry: Entry) -> Log:
     def change(log: Log) -> Log:
         if _is_repeat(log, step, entry):
             return log
         if entry.target not in [response.step for response in log.responses]:
             raise InvalidError(f"No response in force was given at step {entry.target}.")
         log = _with_offer(log, entry)
-        return _closed(log, entry.author) if log.closings else log
+        return _closed(log, actor) if log.closings else log
 
-    return _store(db, log, change)
+    return _store(db, access.to_change(db, actor, session_id), change)
+
+
+def _entry(kind: str, actor: Actor | None, **columns: object) -> Entry:
+    return Entry(kind=kind, author=actor and actor.name, author_id=actor and actor.user_id, **columns)
 
 
 def _is_repeat(log: Log, step: int, entry: Entry) -> bool:
@@ -129,9 +134,10 @@ def _with_offer(log: Log, entry: Entry) -> Log:
     return log
 
 
-def _closed(log: Log, author: str | None) -> Log:
-    result = log.view_with(Offer(next=[], reason=log.offer.reason or "cut_short"))
-    return log.extended(Entry(kind="close", author=author, result=result.model_dump()))
+def _closed(log: Log, actor: Actor | None) -> Log:
+    ended_early = not log.closings or log.view.reason == "cut_short"
+    result = log.view_with(Offer(next=[], reason=log.offer.reason or ("cut_short" if ended_early else "corrected")))
+    return log.extended(_entry("close", actor, result=result.model_dump()))
 
 
 def _store(db: Db, log: Log, change: Callable[[Log], Log]) -> Log:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, ForeignKey
+from sqlalchemy import JSON, BigInteger, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.columns import Base, Record, now
@@ -20,7 +20,8 @@ class Entry(Base):
     | undo | `target`, `offer` |
     | close | `result`; each close after the first is a revision of the report |
 
-    `step` is the session's step before the entry, and `target` the step of an earlier response.
+    `author` is the name of the person or key, and is null for the examinee. `step` is the session's step before
+    the entry, and `target` the step of an earlier response.
     """
 
     __tablename__ = "entries"
@@ -30,9 +31,10 @@ class Entry(Base):
     kind: Mapped[str]
     step: Mapped[int]
     author: Mapped[str | None]
+    author_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"))
     created_at: Mapped[datetime] = mapped_column(default=now)
     item: Mapped[str | None]
-    outcome: Mapped[float | None]
+    outcome: Mapped[Any] = mapped_column(JSON(none_as_null=True), nullable=True)
     answer: Mapped[list[str] | None]
     target: Mapped[int | None]
     offer: Mapped[dict[str, Any] | None]

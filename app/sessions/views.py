@@ -16,7 +16,7 @@ from core.progress import Response, seeds_for
 _FEW = 5
 
 Outcome = Literal[0, 1] | None
-Reason = Literal["probability", "exhausted", "uninformative", "max_items", "cut_short"]
+Reason = Literal["probability", "exhausted", "uninformative", "max_items", "cut_short", "corrected"]
 
 
 class Told(Protocol):
@@ -34,7 +34,9 @@ class Ranked(BaseModel):
 
 class Offer(BaseModel):
     next: list[Ranked] = Field(description="The best items to give next, best first.")
-    reason: Reason | None = Field(description="Why to stop; `cut_short` if closed before any rule held.")
+    reason: Reason | None = Field(
+        description="Why to stop; `cut_short` if closed before any rule held, `corrected` if none holds since."
+    )
 
 
 class LikelyState(BaseModel):
@@ -95,7 +97,6 @@ def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[
     belief = progress.belief
     conflict = _conflict(instrument, responses) if belief.conflicts[0] else None
     best = belief.decisions()[0]
-    supported = bool(progress.evidence[0]) or best.probability == 1
     return View(
         step=step,
         done=offer.reason is not None,
@@ -107,7 +108,7 @@ def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[
             LikelyState(state=list(label.names), undetermined=list(label.undetermined), probability=probability)
             for label, probability in belief.likeliest(_FEW)[0]
         ],
-        decision=decision_of(best, supported and not conflict and offer.reason not in (None, "cut_short")),
+        decision=decision_of(best, offer.reason, int(progress.evidence[0]), bool(conflict)),
         conflict=conflict,
         strategy=strategy,
     )
@@ -117,8 +118,12 @@ def reason_of(reason: stopping.Reason) -> Reason | None:
     return cast(Reason, reason.name.lower()) if reason else None
 
 
-def decision_of(estimate: Estimate, conclusive: bool) -> Decision:
+def decision_of(estimate: Estimate, reason: Reason | None, evidence: int, conflict: bool) -> Decision:
+    """A test that was kept from its natural end concludes only what is more likely than not."""
     label = estimate.label
+    known_beforehand = estimate.probability == 1 and not label.undetermined
+    ended = estimate.probability > 0.5 if reason in ("max_items", "corrected") else reason not in (None, "cut_short")
+    conclusive = ended and not conflict and (evidence > 0 or known_beforehand)
     return Decision(
         state=list(label.names),
         holds=list(label.holds),

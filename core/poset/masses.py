@@ -10,6 +10,8 @@ from core.poset.items import Event
 from core.poset.space import MAX_CELLS, MAX_FREE_SKILLS
 from core.poset.transform import superset_sums
 
+_TABLE_BUDGET = 2**21
+
 Masses = Callable[[Floats], Floats]
 """From `[subjects, states]` probabilities to `[subjects, events]`."""
 
@@ -18,7 +20,7 @@ def masses_of(events: Sequence[Event], has: Bools) -> Masses:
     features, states = has.shape
     distinct = {event: column for column, event in enumerate(dict.fromkeys(events))}
     cells = states * len(distinct)
-    if features <= MAX_FREE_SKILLS and cells > min(features << features, MAX_CELLS):
+    if features <= MAX_FREE_SKILLS and cells >= min(features << features, _TABLE_BUDGET):
         return _by_transform(events, has)
     if cells > MAX_CELLS:
         raise ModelError(

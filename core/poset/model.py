@@ -150,7 +150,7 @@ class PosetBelief:
         labels = self.model.labels(leaders.argmax(axis=1))
         for subject in np.flatnonzero(np.count_nonzero(leaders, axis=1) > 1):
             labels[subject] = self.model.joint_label(leaders[subject])
-        return list(map(Estimate, labels, self.confidence().tolist()))
+        return list(map(Estimate, labels, self.posterior.sum(axis=1, where=leaders).clip(max=1).tolist()))
 
     def likeliest(self, count: int) -> list[list[Estimate]]:
         estimates = []

@@ -54,7 +54,7 @@ def all_profiles(prerequisites: Order) -> Space:
     order = _bottom_up(prerequisites, "prerequisites")
     most = min(MAX_PROFILES, MAX_CELLS // len(order))
     refusal = ModelError(
-        f"These {len(order)} skills allow more than {most:,} profiles. The limit is {MAX_FREE_SKILLS} skills "
+        f"These {len(order)} skills allow too many profiles for exact inference. The limit is {MAX_FREE_SKILLS} skills "
         "with no prerequisites: add prerequisites, list the possible profiles, or split the instrument."
     )
     depth: dict[str, int] = {}

@@ -56,14 +56,16 @@ def upgrade() -> None:
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("step", sa.Integer(), nullable=False),
         sa.Column("author", sa.String(), nullable=True),
+        sa.Column("author_id", sa.String(), nullable=True),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("item", sa.String(), nullable=True),
-        sa.Column("outcome", sa.Double(), nullable=True),
+        sa.Column("outcome", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("answer", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("target", sa.Integer(), nullable=True),
         sa.Column("offer", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_entries_session_id")),
+        sa.ForeignKeyConstraint(["author_id"], ["users.id"], name=op.f("fk_entries_author_id")),
         sa.PrimaryKeyConstraint("session_id", "number", name=op.f("pk_entries")),
     )
     op.create_table(

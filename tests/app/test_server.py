@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.operations import Operations
 from fastapi.routing import iter_route_contexts
 from sqlalchemy import text
 
@@ -65,3 +66,12 @@ def test_many_writers_at_once_all_succeed(api, sitting):
     with ThreadPoolExecutor(40) as pool:
         replies = pool.map(lambda _: api.post("/api/v1/sessions", json={"instrument": sitting.instrument}), range(80))
     assert {reply.status_code for reply in replies} == {201}
+
+
+def test_a_migration_can_rebuild_a_table_that_has_rows_and_children(app, sitting):
+    with (
+        app.state.database.changing_schema() as connection,
+        Operations(MigrationContext.configure(connection)).batch_alter_table("sessions") as sessions,
+    ):
+        sessions.alter_column("length", nullable=True)
+    assert sitting.finish()["status"] == "closed"

@@ -74,7 +74,7 @@ def test_the_limit_lapses_and_old_rows_go(stranger, email, transaction, monkeypa
     wrong(stranger, email, LIMIT)
     wrong(stranger, "other@example.org")
     monkeypatch.setattr(throttle, "now", lambda: now() + throttle.WINDOW)
-    monkeypatch.setattr("app.accounts.statements.now", throttle.now)
+    monkeypatch.setattr("app.accounts.expiry.now", throttle.now)
     assert right(stranger, email) == 303
     with transaction() as db:
         assert db.scalar(select(func.count()).select_from(Tally)) == 3

@@ -21,7 +21,7 @@ def test_the_report_says_what_is_mastered_and_what_comes_next(sitting_of, browse
     page = browser_of("administrator").get(sitting.page).text
     for words in (
         "Has mastered 1 of 3 skills",
-        "Ready to learn next: Carry.",
+        "Ready to learn next: carry.",
         "at least 95% likely",
         "6 items, 2 right",
     ):

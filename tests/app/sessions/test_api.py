@@ -85,7 +85,8 @@ def test_corrections_and_undos_are_steps(sitting):
 def test_a_correction_after_the_close_is_a_revision(sitting, browser_of):
     sitting.finish()
     revised = sitting.post("corrections", response=0, outcome=0).json()
-    assert (revised["revision"], revised["status"], revised["decision"]["conclusive"]) == (2, "closed", False)
+    assert (revised["revision"], revised["status"], revised["reason"]) == (2, "closed", "corrected")
+    assert (revised["decision"]["conclusive"], revised["decision"]["undetermined"]) == (True, ["a"])
     administrator = browser_of("administrator")
     assert "revision 2 of 2" in administrator.get(sitting.page).text
     assert "Has mastered 2 of 2" in administrator.get(f"{sitting.page}?revision=1").text
@@ -114,3 +115,9 @@ def test_a_closed_result_is_never_recomputed(sitting, monkeypatch):
     result = sitting.finish()
     monkeypatch.delattr(views, "view")
     assert sitting.fetch() == result
+
+
+def test_a_length_limit_does_not_conclude_what_is_less_likely_than_not(sitting_of):
+    document = samples.skills("abc", ["a", "b", "c"], guess=0.4, slip=0.4)
+    result = sitting_of(document, strategy={"stop": {"max_items": 2}}).finish()
+    assert (result["reason"], result["decision"]["conclusive"]) == ("max_items", False)

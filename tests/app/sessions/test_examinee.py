@@ -22,7 +22,7 @@ def asking(question):
             1,
             ["thekey", "other"],
         ),
-        ({"type": "text", "text": "The top number?", "key": "numerator"}, " Numerator", 1, [" Numerator"]),
+        ({"type": "text", "text": "The top number?", "key": "numerator"}, " Numerator", 1, ["Numerator"]),
     ],
 )
 def test_answers_are_scored_on_the_server_and_no_page_gives_anything_away(
@@ -80,3 +80,14 @@ def test_an_item_with_no_question_waits_for_the_examiner(sitting, stranger):
 
 def test_a_wrong_link_leads_nowhere(sitting, stranger):
     assert stranger.get(sitting.link[:-1]).status_code == 404
+
+
+def test_a_replaced_link_stops_working(sitting, stranger):
+    fresh = sitting.post("link").json()["link"]
+    assert (stranger.get(sitting.link).status_code, stranger.get(fresh).status_code) == (404, 200)
+
+
+def test_padding_is_not_logged_and_any_script_makes_a_name(sitting_of, stranger):
+    sitting = sitting_of(asking(NUMBER), subject="山田\u3000太郎")
+    stranger.post(sitting.link, data={"step": 0, "answer": ["1" + " " * 9999, " " * 9999]})
+    assert sitting.fetch()["responses"][0]["answer"] == ["1"]

@@ -37,7 +37,7 @@ def test_the_decision_claims_only_what_all_the_likeliest_states_share(case):
     top = max(groups.values())
     likeliest = [state for group, chance in groups.items() if chance >= top * (1 - 1e-9) for state in group]
     [decision] = told(*case).belief.decisions()
-    assert decision.probability == pytest.approx(top, abs=1e-9)
+    assert decision.probability == pytest.approx(sum(map(brute_force.posterior(*case).get, likeliest)), abs=1e-9)
     assert set(decision.label.holds) == frozenset.intersection(*likeliest)
     assert set(decision.label.undetermined) == frozenset.union(*likeliest) - set(decision.label.holds)
 

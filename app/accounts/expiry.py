@@ -1,16 +1,10 @@
-"""Writes that stay correct when several workers make them at once."""
+"""Clearing away credentials and tallies that have run out."""
 
 from sqlalchemy import delete, select, tuple_
-from sqlalchemy.dialects import postgresql, sqlite
 
 from app.accounts.tables import Link, SignIn, Tally
-from app.columns import Base, now
+from app.columns import now
 from app.database import Db
-
-
-def upsert(db: Db, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that can take an ON CONFLICT clause."""
-    return sqlite.insert(table) if db.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
 
 
 def clear_expired(db: Db, table: type[Link | SignIn | Tally]) -> None:

@@ -59,8 +59,12 @@ def flag(text: str) -> bool | None:
     raise CellError(f"{quoted(text)} is not 1, 0 or empty.")
 
 
+def may_group_thousands(text: str) -> bool:
+    return bool(_THOUSANDS.fullmatch(text))
+
+
 def has_decimal_comma(text: str) -> bool:
-    return "," in text and _decimal(text) is not None and not _THOUSANDS.fullmatch(text)
+    return "," in text and _decimal(text) is not None and not may_group_thousands(text)
 
 
 def number(text: str, *, decimal_commas: bool = False) -> float | None:
@@ -71,7 +75,7 @@ def number(text: str, *, decimal_commas: bool = False) -> float | None:
     if is_missing(text):
         return None
     grouping, point = (".", ",") if decimal_commas else (",", ".")
-    if grouping in text and _THOUSANDS.fullmatch(text):
+    if grouping in text and may_group_thousands(text):
         readings = f"{text.replace(grouping, '')} or {text.replace(grouping, point)}"
         raise CellError(f"{quoted(text)} could mean two numbers. Write {readings}.")
     if (value := _decimal(text)) is None or not math.isfinite(value):

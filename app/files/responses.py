@@ -38,11 +38,17 @@ _SUBJECT_KEYS = (
 
 @dataclass(frozen=True)
 class Recorded:
-    """`outcomes` is [subjects, items]: 1, 0, or NaN for not administered."""
+    """`outcomes` is [subjects, items]: 1, 0, or NaN for not administered or unknown.
+
+    `presenting`, of the same shape, marks what is told before any question is asked. `truth` holds each
+    subject's conditions, where the file gives them.
+    """
 
     subjects: list[str]
     outcomes: NDArray[np.float64]
+    presenting: NDArray[np.bool_]
     warnings: list[str]
+    truth: list[tuple[str, ...]] | None = None
 
 
 def read_responses(name: str, content: bytes, items: Sequence[str]) -> Recorded:
@@ -81,7 +87,7 @@ def read_responses(name: str, content: bytes, items: Sequence[str]) -> Recorded:
     }.items():
         if affected:
             warnings.append(f"{cause}: {listing(affected)}.")
-    return Recorded(subjects, outcomes[answered], warnings)
+    return Recorded(subjects, outcomes[answered], np.zeros((len(subjects), len(items)), bool), warnings)
 
 
 def _subjects(table: Table, names: Column | None) -> list[str]:

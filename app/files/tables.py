@@ -1,8 +1,8 @@
 """The table in a text file or a workbook: its header found, its cells addressed as the user sees them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice, zip_longest
 from typing import TypeVar
 
@@ -46,10 +46,13 @@ class Table:
                 raise self.fault(column, column.cells.index(text), str(error)) from error
         return list(map(values.__getitem__, column.cells))
 
+    @cached_property
+    def decimal_commas(self) -> bool:
+        return any(map(has_decimal_comma, {text for column in self.columns.values() for text in column.cells}))
+
     def numbers(self, column: Column) -> list[float | None]:
         """The column read by `cells.number`, in the light of the decimal mark that the whole table uses."""
-        texts = {text for each in self.columns.values() for text in each.cells}
-        return self.read(column, partial(number, decimal_commas=any(map(has_decimal_comma, texts))))
+        return self.read(column, partial(number, decimal_commas=self.decimal_commas))
 
     def fault(self, column: Column, index: int, cause: str) -> InvalidError:
         """The error to raise about `column.cells[index]`."""
@@ -64,7 +67,15 @@ class _Header:
     found: set[str]
 
 
+def read_grids(name: str, content: bytes) -> Iterator[Grid]:
+    return read_sheets(name, content) if is_workbook(content) else split_text(name, decode(name, content))
+
+
 def read_table(name: str, content: bytes, *, required: Sequence[str] = (), expected: Sequence[str] = ()) -> Table:
+    return find_table(name, read_grids(name, content), required=required, expected=expected)
+
+
+def find_table(name: str, grids: Iterable[Grid], *, required: Sequence[str], expected: Sequence[str]) -> Table:
     """The table whose header has all the `required` headings, and as many as may be of the `expected` ones.
 
     Rows above the header are ignored. The first sheet or separator that yields such a header wins, except
@@ -72,7 +83,6 @@ def read_table(name: str, content: bytes, *, required: Sequence[str] = (), expec
     """
     wanted = {key(heading) for heading in (*required, *expected)} - {""}
     needed = {key(heading) for heading in required}
-    grids = read_sheets(name, content) if is_workbook(content) else split_text(name, decode(name, content))
 
     def merit(header: _Header) -> tuple[int, int]:
         return len(header.found & needed), len(header.found)

@@ -1,7 +1,9 @@
 """Bytes to text, and text to JSON."""
 
+import io
 import json
 import re
+from collections.abc import Iterator
 
 from charset_normalizer import from_bytes
 
@@ -36,11 +38,19 @@ def decode(name: str, content: bytes) -> str:
     return str(match)
 
 
+def read_lines(name: str, content: bytes) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, each with its number and without its line break."""
+    for number, line in enumerate(io.StringIO(_filled(name, content), newline=None), 1):
+        if not line.isspace():
+            yield number, line.removesuffix("\n")
+
+
 def read_json(name: str, content: bytes) -> object:
+    return parse_json(name, _filled(name, content))
+
+
+def parse_json(name: str, text: str, *, first_line: int = 1) -> object:
     """Strict JSON: no key twice in one object, no NaN or Infinity, at most `MAX_DEPTH` levels."""
-    text = decode(name, content)
-    if not text.strip():
-        raise InvalidError(f"{name}: the file is empty.")
     try:
         try:
             document: object = json.loads(text)
@@ -51,11 +61,18 @@ def read_json(name: str, content: bytes) -> object:
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise InvalidError(
-            f"{name}, line {error.lineno}, column {error.colno}: the JSON cannot be read. {cause}."
+            f"{name}, line {first_line - 1 + error.lineno}, column {error.colno}: the JSON cannot be read. {cause}."
         ) from error
     except ValueError as error:
         raise InvalidError(f"{name}: a number has too many digits.") from error
     return document
+
+
+def _filled(name: str, content: bytes) -> str:
+    text = decode(name, content)
+    if not text.strip():
+        raise InvalidError(f"{name}: the file is empty.")
+    return text
 
 
 def _check_tokens(text: str) -> None:

@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 
 from app.errors import InvalidError
+from app.files.cells import key
 from app.files.grid import HEAD_ROWS, Grid, check_extent
 from app.files.text import check_size
 
@@ -23,8 +24,8 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_sheets(name: str, content: bytes) -> Iterator[Grid]:
-    """The visible sheets in order, each read only when asked for."""
+def read_sheets(name: str, content: bytes, *, called: str = "") -> Iterator[Grid]:
+    """The visible sheets in order, or just those `called` so, each read only when asked for."""
     import python_calamine as calamine  # Here, so that commands that read no workbook start sooner.
 
     def text(value: object) -> str:
@@ -38,7 +39,7 @@ def read_sheets(name: str, content: bytes) -> Iterator[Grid]:
             _check_archive(name, content)
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             for about in workbook.sheets_metadata:
-                if about.visible != calamine.SheetVisibleEnum.Visible:
+                if about.visible != calamine.SheetVisibleEnum.Visible or (called and key(about.name) != key(called)):
                     continue
                 sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 if sheet.end is None:

@@ -1,0 +1,152 @@
+"""Recorded cases as JSON Lines: the findings of each, and what it turned out to be."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from app.errors import InvalidError, listing
+from app.files import cells
+from app.files.grid import MAX_ROWS
+from app.files.responses import Recorded
+from app.files.text import parse_json, read_lines
+
+MAX_OUTCOMES = 50_000_000
+
+_EXAMPLE = '{"present": ["fever"], "absent": ["cough"]}'
+
+
+class _Names:
+    """Finds the id that a name stands for, and remembers the names that stand for none."""
+
+    def __init__(self, ids: Sequence[str], aliases: Mapping[str, str]) -> None:
+        self.unknown: dict[str, None] = {}
+        self._ids = set(ids)
+        self._aliases = {alias: meant for alias, meant in aliases.items() if meant in self._ids}
+
+    def find(self, name: str) -> str | None:
+        if name in self._ids:
+            return name
+        key = cells.key(name)
+        found = self._loose_ids.get(key) or self._aliases.get(name) or self._loose_aliases.get(key)
+        if found is None:
+            self.unknown[cells.label(name)] = None
+        return found
+
+    @cached_property
+    def _loose_ids(self) -> dict[str, str | None]:
+        return _by_key((each, each) for each in self._ids)
+
+    @cached_property
+    def _loose_aliases(self) -> dict[str, str | None]:
+        return _by_key(self._aliases.items())
+
+
+@dataclass(frozen=True)
+class _Case:
+    subject: str
+    present: set[str]
+    absent: set[str]
+    presenting: set[str]
+    truth: tuple[str, ...] | None
+
+
+def read_cases(
+    name: str,
+    content: bytes,
+    items: Sequence[str],
+    aliases: Mapping[str, str],
+    conditions: Sequence[str],
+    *,
+    missing_absent: bool,
+) -> Recorded:
+    """The outcomes of `items`, in that order. `aliases` maps other names of findings to their ids.
+
+    A line has the lists `present`, `absent`, `presenting` (by default all that are listed), `context` (factors,
+    which are present and presenting) and `conditions`, and an `id`; each is optional. There is a `truth` only if
+    every line has `conditions`, since an empty list says something else: that the subject has none.
+    """
+    most = min(MAX_ROWS, MAX_OUTCOMES // max(len(items), 1))
+    lines = dict(islice(read_lines(name, content), most + 1))
+    if len(lines) > most:
+        raise InvalidError(
+            f"{name}: there are more cases than the limit of {most:,} for {len(items):,} findings. Split the file."
+        )
+    findings, diagnoses = _Names(items, aliases), _Names(conditions, {})
+    cases = [
+        _case(f"{name}, line {line}", parse_json(name, text, first_line=line), findings, diagnoses)
+        for line, text in lines.items()
+    ]
+    if not any(case.present or case.absent for case in cases):
+        if findings.unknown:
+            raise InvalidError(f"{name}: the instrument has none of the findings, {_shown(findings.unknown)}.")
+        raise InvalidError(f"{name}: no case lists a finding. Write each like {_EXAMPLE}.")
+
+    place = {item: index for index, item in enumerate(items)}
+    outcomes = np.full((len(cases), len(items)), 0.0 if missing_absent else np.nan)
+    presenting = np.zeros(outcomes.shape, bool)
+    for row, case in enumerate(cases):
+        outcomes[row, [place[item] for item in case.present]] = 1
+        outcomes[row, [place[item] for item in case.absent]] = 0
+        presenting[row, [place[item] for item in case.presenting]] = True
+
+    warnings = [
+        f"{cause} ({len(unknown):,}): {_shown(unknown)}."
+        for cause, unknown in {
+            "Findings that the instrument lacks, ignored": findings.unknown,
+            "True conditions that the instrument lacks": diagnoses.unknown,
+        }.items()
+        if unknown
+    ]
+    truth = [case.truth for case in cases if case.truth is not None]
+    unlabelled = [f"line {line}" for line, case in zip(lines, cases, strict=True) if case.truth is None]
+    if truth and unlabelled:
+        warnings.append(f'The true conditions are not used, as "conditions" is missing from {listing(unlabelled)}.')
+    subjects = [case.subject or str(number) for number, case in enumerate(cases, 1)]
+    return Recorded(subjects, outcomes, presenting, warnings, None if unlabelled else truth)
+
+
+def _case(place: str, record: object, findings: _Names, diagnoses: _Names) -> _Case:
+    if not isinstance(record, dict):
+        raise InvalidError(f"{place}: a line should hold one case, like {_EXAMPLE}.")
+    fields = {cells.key(field): value for field, value in record.items() if value is not None}
+    present, absent, presenting, context = (
+        set(filter(None, map(findings.find, _names(place, fields, field))))
+        for field in ("present", "absent", "presenting", "context")
+    )
+    present |= context | (presenting - absent)
+    if both := present & absent:
+        raise InvalidError(f"{place}: {_shown(sorted(both))} cannot be both present and absent.")
+    truth = dict.fromkeys(diagnoses.find(written) or written for written in _names(place, fields, "conditions"))
+    return _Case(
+        cells.label(str(fields.get("id", ""))),
+        present,
+        absent,
+        presenting | context if "presenting" in fields else present | absent,
+        tuple(truth) if "conditions" in fields else None,
+    )
+
+
+def _names(place: str, fields: Mapping[str, object], field: str) -> list[str]:
+    """A lone name stands for a list of one, and a whole number for its digits."""
+    value = fields.get(field, [])
+    names = value if isinstance(value, list) else [value]
+    if not all(type(name) in (str, int) for name in names):
+        raise InvalidError(f'{place}: "{field}" should be a list of names, each between quotation marks.')
+    return [name for name in map(str, names) if name.strip()]
+
+
+def _by_key(meanings: Iterable[tuple[str, str]]) -> dict[str, str | None]:
+    """A key that could stand for two ids stands for neither."""
+    ids: dict[str, str | None] = {}
+    for name, meant in meanings:
+        key = cells.key(name)
+        if ids.setdefault(key, meant) != meant:
+            ids[key] = None
+    return ids
+
+
+def _shown(names: Iterable[str]) -> str:
+    return listing(map(cells.quoted, names))

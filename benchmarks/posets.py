@@ -14,8 +14,8 @@ from app.instruments.instrument import Instrument
 from app.instruments.reading import read_instrument
 from benchmarks.timing import DATA, Row, timed, timed_list
 from core.belief import Model
+from core.poset.selection import RULES
 from core.progress import Progress, seeds_for
-from core.selection import RULES
 from core.simulation import replay, simulate
 from core.stopping import Stopping
 from core.strategy import Strategy

@@ -5,7 +5,7 @@ Items are integer codes of the model's choosing, and outcomes are floats, with N
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from numpy.typing import NDArray
 
@@ -22,7 +22,7 @@ class Label(NamedTuple):
     """A state, or several that the evidence does not tell apart, in the instrument's words."""
 
     names: tuple[str, ...]
-    """What to call it: the skills mastered, or the points of a poset that it may be."""
+    """What to call it: the skills mastered, the conditions present, or the points of a poset that it may be."""
     holds: tuple[str, ...]
     """The features that all of these states have."""
     undetermined: tuple[str, ...]
@@ -41,6 +41,8 @@ class Candidates(NamedTuple):
     """`[candidates]`, in the order that breaks ties."""
     open: Bools
     """`[subjects, candidates]`."""
+    costs: Floats
+    """`[candidates]`."""
 
 
 class Belief(Protocol):
@@ -59,24 +61,21 @@ class Belief(Protocol):
     def take(self, subjects: Ints) -> Self: ...
 
     def limited_to(self, available: Bools) -> Self:
-        """The same belief, offering only the `[subjects, items]` marked, and each of them once."""
+        """The same belief, offering just the `[subjects, items]` marked, and each of them once."""
 
     def candidates(self) -> Candidates: ...
 
     def expect(self, statistic: Statistic) -> Floats:
         """`[subjects, candidates]`: the posterior mean of a statistic of the item's probability of success."""
 
-    def success_range(self) -> tuple[Floats, Floats]:
-        """Each candidate's least and greatest probability of success in any state."""
-
-    def success_if_likeliest(self) -> Floats:
-        """`[subjects, candidates]`: the probability of success in the likeliest state."""
-
     def marginals(self) -> Floats:
         """`[subjects, features]`."""
 
     def confidence(self) -> Floats:
         """`[subjects]`: what the probability rule of stopping compares with its threshold."""
+
+    def pressing(self, subjects: Ints) -> Floats:
+        """`[subjects, candidates]`, for subjects about to stop: above 0 for items that must be given first."""
 
     def decisions(self) -> list[Estimate]:
         """Each subject's Bayes decision under 0-1 loss. States that tie for first make one estimate together."""
@@ -110,3 +109,12 @@ class Model(Protocol):
         """The probability of outcome 1 for each state with its item."""
 
     def labels(self, states: States) -> list[Label]: ...
+
+
+B = TypeVar("B", bound=Belief)
+
+
+def tell_by_halves(belief: B, items: Ints, outcomes: Floats) -> B:
+    """For a round that proved impossible: this finds the responses at fault, and keeps the others."""
+    half = items.shape[1] // 2
+    return belief.tell(items[:, :half], outcomes[:, :half]).tell(items[:, half:], outcomes[:, half:])

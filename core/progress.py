@@ -1,5 +1,6 @@
 """How far a batch of subjects has come: the engine's verb `tell`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -44,8 +45,11 @@ class Progress:
 
     def after(self, *responses: Response) -> Self:
         """`tell` for a batch of one."""
-        items = np.array([[item for item, _ in responses]], np.intp)
-        return self.tell(items, np.array([[outcome for _, outcome in responses]], np.float64))
+        return self.tell(*as_round(responses))
+
+    def presented(self, items: Ints, outcomes: Floats) -> Self:
+        """Told what the subjects came with, which counts towards no length."""
+        return replace(self, belief=self.belief.tell(items, outcomes))
 
     def take(self, subjects: Ints) -> Self:
         return replace(
@@ -54,6 +58,12 @@ class Progress:
             items=self.items[subjects],
             outcomes=self.outcomes[subjects],
         )
+
+
+def as_round(responses: Sequence[Response]) -> tuple[Ints, Floats]:
+    """One subject's responses, as `tell` takes them."""
+    items = np.array([[item for item, _ in responses]], np.intp)
+    return items, np.array([[outcome for _, outcome in responses]], np.float64)
 
 
 def seeds_for(seed: int, subjects: int = 1) -> Seeds:

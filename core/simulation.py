@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core import chance
-from core.arrays import Floats, Ints, Seeds
+from core.arrays import Bools, Floats, Ints, Seeds
 from core.belief import Estimate, Label, Model, States
 from core.progress import Progress, seeds_for
 from core.stopping import Reason
@@ -31,6 +31,9 @@ class Run(NamedTuple):
     reason: Reason
     decision: Estimate
     conflicts: int
+    exact: bool
+    marginals: Floats | None
+    """Kept only on request, as a million subjects' would fill the memory."""
 
 
 class Trial(NamedTuple):
@@ -41,7 +44,9 @@ class Trial(NamedTuple):
     """How many of all the recorded responses were set aside as impossible."""
 
 
-def administer(strategy: Strategy, progress: Progress, seeds: Seeds, respond: Respond) -> list[Run]:
+def administer(
+    strategy: Strategy, progress: Progress, seeds: Seeds, respond: Respond, marginals: bool = False
+) -> list[Run]:
     """Ask and tell until every subject of the batch is done."""
     runs: dict[int, Run] = {}
     subjects = np.arange(len(seeds))
@@ -51,8 +56,9 @@ def administer(strategy: Strategy, progress: Progress, seeds: Seeds, respond: Re
         if done.size:
             belief = progress.belief.take(done)
             ends = advice.reasons[done].tolist(), belief.decisions(), belief.conflicts.tolist()
-            for subject, reason, decision, conflicts in zip(subjects[done].tolist(), *ends, strict=True):
-                runs[subject] = Run(progress.given, Reason(reason), decision, conflicts)
+            kept = list(belief.marginals()) if marginals else [None] * done.size
+            for subject, reason, decision, conflicts, own in zip(subjects[done].tolist(), *ends, kept, strict=True):
+                runs[subject] = Run(progress.given, Reason(reason), decision, conflicts, belief.exact, own)
             if not going.size:
                 return [runs[subject] for subject in range(len(seeds))]
             progress, subjects = progress.take(going), subjects[going]
@@ -69,16 +75,34 @@ def simulate(model: Model, strategy: Strategy, subjects: int, seed: int) -> Iter
         yield from map(Trial, runs, model.labels(truth))
 
 
-def replay(model: Model, strategy: Strategy, recorded: Floats, seed: int) -> Iterator[Trial]:
-    """Test subjects on their `[subjects, items]` recorded outcomes. An item with none (NaN) is not offered."""
+def replay(
+    model: Model,
+    strategy: Strategy,
+    recorded: Floats,
+    seed: int,
+    presenting: Bools | None = None,
+    marginals: bool = False,
+) -> Iterator[Trial]:
+    """Test subjects on their `[subjects, items]` recorded outcomes. An item with none (NaN) is not offered.
+
+    The outcomes marked `presenting` are told first, successes before failures in case they conflict.
+    """
     for batch, seeds in _batches(model, len(recorded), seed):
-        outcomes = recorded[batch]
-        start = Progress.start(model, len(seeds))
+        outcomes, start = recorded[batch], Progress.start(model, len(seeds))
+        if presenting is not None:
+            for outcome in (1, 0):
+                start = start.presented(*_known(np.where(presenting[batch] & (outcomes == outcome), outcome, np.nan)))
+            outcomes = np.where(presenting[batch], np.nan, outcomes)
         start = replace(start, belief=start.belief.limited_to(~np.isnan(outcomes)))
-        runs = administer(strategy, start, seeds, partial(_recorded, outcomes))
-        everything = np.broadcast_to(np.arange(outcomes.shape[1]), outcomes.shape)
-        full = start.belief.tell(everything, outcomes)
+        runs = administer(strategy, start, seeds, partial(_recorded, outcomes), marginals)
+        full = start.belief.tell(*_known(outcomes))
         yield from map(Trial, runs, (best.label for best in full.decisions()), full.conflicts.tolist())
+
+
+def _known(outcomes: Floats) -> tuple[Ints, Floats]:
+    """As one round, the items for which any subject has an outcome."""
+    items = np.flatnonzero(~np.isnan(outcomes).all(axis=0))
+    return np.broadcast_to(items, (len(outcomes), len(items))), outcomes[:, items]
 
 
 def _batches(model: Model, subjects: int, seed: int) -> Iterator[tuple[slice, Seeds]]:

@@ -1,6 +1,6 @@
 """Which items of a fixed bank each subject can still be given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,23 +15,25 @@ class Stock:
     """`[subjects, items]`."""
     repeatable: Bools
     """`[items]`."""
+    costs: Floats
+    """`[items]`."""
 
     @classmethod
-    def full(cls, subjects: int, repeatable: Bools) -> Self:
-        return cls(np.ones((subjects, len(repeatable)), np.bool_), repeatable)
+    def full(cls, subjects: int, repeatable: Bools, costs: Floats) -> Self:
+        return cls(np.ones((subjects, len(repeatable)), np.bool_), repeatable, costs)
 
-    def after(self, items: Ints, outcomes: Floats) -> "Stock":
+    def after(self, items: Ints, outcomes: Floats) -> Self:
         """An item is used up unless it is repeatable, and that too once its outcome was unknown."""
         subjects, responses = np.nonzero(~self.repeatable[items] | np.isnan(outcomes))
         left = self.open.copy()
         left[subjects, items[subjects, responses]] = False
-        return Stock(left, self.repeatable)
+        return replace(self, open=left)
 
-    def take(self, subjects: Ints) -> "Stock":
-        return Stock(self.open[subjects], self.repeatable)
+    def take(self, subjects: Ints) -> Self:
+        return replace(self, open=self.open[subjects])
 
-    def limited_to(self, available: Bools) -> "Stock":
-        return Stock(self.open & available, np.zeros_like(self.repeatable))
+    def limited_to(self, available: Bools) -> Self:
+        return replace(self, open=available, repeatable=np.zeros_like(self.repeatable))
 
     def candidates(self) -> Candidates:
-        return Candidates(np.arange(len(self.repeatable)), self.open)
+        return Candidates(np.arange(len(self.repeatable)), self.open, self.costs)

@@ -9,8 +9,8 @@ from typer.main import get_command
 
 from app.cli.main import cli
 from app.instruments.reading import read_instrument
+from app.instruments.strategies import RULES
 from app.settings import Settings
-from core.selection import RULES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

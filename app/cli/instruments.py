@@ -1,61 +1,58 @@
 """Commands on one instrument: check it, convert it, ask it for the next item."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from app.cli import inputs
 from app.cli.common import AsJson, emit, table
-from app.errors import InvalidError
+from app.cli.inputs import Plan, takes_instrument, takes_plan
+from app.errors import InvalidError, listing
 from app.wording import counted, percent
 
 if TYPE_CHECKING:
     from app.instruments.instrument import Instrument
     from app.sessions.views import Outcome, View
 
-_OUTCOMES: dict[str, Outcome] = {
-    "1": 1,
-    "right": 1,
-    "0": 0,
-    "wrong": 0,
-    "null": None,
-    "unknown": None,
-    "": None,
+_SPELLINGS: "dict[Outcome, tuple[str, ...]]" = {
+    1: ("1", "right", "present"),
+    0: ("0", "wrong", "absent"),
+    None: ("null", "unknown", ""),
 }
 
 
 class _Typed(NamedTuple):
     item: str
-    outcome: Outcome
+    outcome: "Outcome"
+    presenting: bool
 
 
-def check(path: inputs.InstrumentPath, as_written: inputs.AsWritten = False, as_json: AsJson = False) -> None:
+@takes_instrument
+def check(instrument: "Instrument", as_json: AsJson = False) -> None:
     """Count the states that an instrument's items tell apart, and name its weaknesses."""
     from app.instruments import checks
 
-    instrument = inputs.instrument_at(path, as_written)
     found = checks.check(instrument)
-    head = f"{instrument.document.title}: {counted(found.items, 'item')}, {counted(found.states, 'distinct state')}."
+    told_apart = (
+        counted(found.features, "condition") if instrument.network else counted(found.states or 0, "distinct state")
+    )
+    head = f"{instrument.document.title}: {counted(found.items, 'item')}, {told_apart}."
     warnings = [f"Warning: {warning}" for warning in found.warnings]
     emit(found.model_dump(), as_json, "\n".join([head, *(warnings or ["No warnings."])]))
 
 
+@takes_instrument
 def convert(
-    path: inputs.InstrumentPath,
+    instrument: "Instrument",
     out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT.json", help="Where to write the document.")],
-    as_written: inputs.AsWritten = False,
     as_json: AsJson = False,
 ) -> None:
     """Write an instrument as a JSON document, which the REST API takes."""
     from app.instruments.documents import as_text
 
-    instrument = inputs.instrument_at(path, as_written)
     try:
-        if out.exists() and out.samefile(path):
-            raise InvalidError(f"{out} is the file being read. Name another to write.")
+        if out.suffix.lower() != ".json" and out.is_file() and out.stat().st_size:
+            raise InvalidError(f"{out} exists and is no .json file, so it is left as it is. Name another to write.")
         out.write_text(as_text(instrument.document), encoding="utf-8")
     except OSError as error:
         raise InvalidError(f"{out}: {error.strerror}.") from None
@@ -63,42 +60,39 @@ def convert(
     emit({"out": out, "items": items}, as_json, f"Wrote {counted(items, 'item')} to {out}.")
 
 
+@takes_instrument
+@takes_plan
 def next_item(
-    path: inputs.InstrumentPath,
+    instrument: "Instrument",
+    plan: Plan,
     told: Annotated[
         list[str] | None, typer.Argument(metavar="[ITEM=OUTCOME]...", help="An outcome is 1, 0 or null.")
     ] = None,
-    select: inputs.Select = None,
-    stop_probability: inputs.StopProbability = None,
-    min_items: inputs.MinItems = None,
-    max_items: inputs.MaxItems = None,
-    seed: inputs.Seed = 0,
-    as_written: inputs.AsWritten = False,
     as_json: AsJson = False,
 ) -> None:
     """Show the belief after some responses, and the best items to give next."""
     from app.sessions import views
 
-    instrument = inputs.instrument_at(path, as_written)
-    strategy = inputs.strategy_for(instrument, select, stop_probability, min_items, max_items)
+    strategy = instrument.strategy_with(plan.choice)
     responses: list[_Typed] = []
     for text in told or ():
-        item, equals, outcome = text.rpartition("=")
-        if not equals or outcome.lower() not in _OUTCOMES:
+        item, equals, written = text.rpartition("=")
+        outcomes = [outcome for outcome, spellings in _SPELLINGS.items() if written.lower() in spellings]
+        if not equals or not outcomes:
             raise InvalidError(f"Cannot read the response {text!r}. Write ITEM=1, ITEM=0 or ITEM=null.")
         views.must_be_open(instrument, responses, item)
-        responses.append(_Typed(item, _OUTCOMES[outcome.lower()]))
-    offer = views.ask(instrument, strategy, seed, responses)
+        responses.append(_Typed(item, outcomes[0], presenting=item in instrument.factors))
+    offer = views.ask(instrument, strategy, plan.seed, responses)
     view = views.view(instrument, strategy, responses, offer, len(responses))
     if view.conflict:
-        raise InvalidError(f"{path}: {view.conflict.message}")
+        raise InvalidError(view.conflict.message)
     if as_json:
         typer.echo(view.model_dump_json())
     else:
         _print(instrument, view)
 
 
-def _print(instrument: Instrument, view: View) -> None:
+def _print(instrument: "Instrument", view: "View") -> None:
     from app.reports.summary import Summary
 
     summary = Summary(instrument, view)
@@ -106,9 +100,15 @@ def _print(instrument: Instrument, view: View) -> None:
         typer.echo(f"Done. {summary.why_stopped}\n{summary.headline}.")
     else:
         typer.echo(f"Give {view.next[0].item} next.")
-        table(["Item", view.strategy.select], [(ranked.item, f"{ranked.score:.4f}") for ranked in view.next])
+        rows = [(instrument.title_of(ranked.item), f"{ranked.score:.4f}") for ranked in view.next]
+        table(["Item", view.strategy.select], rows)
     typer.echo(f"Likeliest, at {summary.how_sure}: {summary.name_of(view.decision)}")
-    table(
-        ["Skill" if summary.of_skills else "At or above", "Probability"],
-        [(bar.name, percent(bar.probability)) for bar in summary.bars],
-    )
+    shown = summary.leading(10) if instrument.network else view.marginals.items()
+    heading = {"skills": "Skill", "poset": "At or above", "network": "Condition"}[instrument.document.kind]
+    table([heading, "Probability"], [(instrument.names[name], percent(chance)) for name, chance in shown])
+    if summary.not_ruled_out:
+        typer.echo(f"Not ruled out: {listing(summary.not_ruled_out)}.")
+    if view.unexplained:
+        typer.echo(f"Unexplained: {listing(map(instrument.title_of, view.unexplained))}.")
+    if instrument.network:
+        typer.echo(summary.method)

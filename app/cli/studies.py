@@ -1,109 +1,108 @@
 """Commands that run many tests: on simulated subjects, or on recorded responses."""
 
-from __future__ import annotations
-
 import sys
 import time
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from app.cli import inputs
 from app.cli.common import AsJson, emit
+from app.cli.inputs import Plan, content_of, takes_instrument, takes_plan
 from app.wording import counted
 
 if TYPE_CHECKING:
+    from app.instruments.instrument import Instrument
     from core.simulation import Trial
 
 MAX_SUBJECTS = 1_000_000
 
+_SHARES = {
+    "agreement": "The decision is the same as from all recorded responses for",
+    "accuracy": "The decision is the true state for",
+    "first": "The truth ranks first for",
+    "top10": "The truth is in the top ten for",
+}
 
+
+@takes_instrument
+@takes_plan
 def simulate(
-    path: inputs.InstrumentPath,
+    instrument: "Instrument",
+    plan: Plan,
     subjects: Annotated[int, typer.Option("--subjects", "-n", min=1, max=MAX_SUBJECTS, metavar="N")] = 1000,
-    select: inputs.Select = None,
-    stop_probability: inputs.StopProbability = None,
-    min_items: inputs.MinItems = None,
-    max_items: inputs.MaxItems = None,
-    seed: inputs.Seed = 0,
-    as_written: inputs.AsWritten = False,
     as_json: AsJson = False,
 ) -> None:
     """Test subjects drawn from the prior: how long are their tests, and how often right?"""
-    from core import simulation
+    from app.instruments import studies
 
-    instrument = inputs.instrument_at(path, as_written)
-    strategy = inputs.strategy_for(instrument, select, stop_probability, min_items, max_items)
-    trials = simulation.simulate(instrument.model, strategy.for_engine(), subjects, seed)
-    _, figures, text = _study(trials, subjects, "accuracy", "The decision is the true state for")
-    emit(figures | {"strategy": strategy.model_dump()}, as_json, text)
+    strategy = instrument.strategy_with(plan.choice)
+    trials, seconds = _run(studies.simulate(instrument, strategy, subjects, plan.seed), subjects)
+    _report(studies.figures(trials, "accuracy") | {"seconds": seconds, "strategy": strategy.model_dump()}, as_json)
 
 
+@takes_instrument
+@takes_plan
 def replay(
-    path: inputs.InstrumentPath,
-    responses: Annotated[Path, typer.Argument(metavar="RESPONSES", help="A table: a row a subject, a column an item.")],
-    select: inputs.Select = None,
-    stop_probability: inputs.StopProbability = None,
-    min_items: inputs.MinItems = None,
-    max_items: inputs.MaxItems = None,
-    seed: inputs.Seed = 0,
-    as_written: inputs.AsWritten = False,
+    instrument: "Instrument",
+    responses: Annotated[
+        Path, typer.Argument(metavar="RESPONSES", help="A table with a column for each item, or JSON Lines of cases.")
+    ],
+    plan: Plan,
+    missing: Annotated[
+        Literal["unknown", "absent"], typer.Option(help="What an item is where a subject has no outcome for it.")
+    ] = "unknown",
     as_json: AsJson = False,
 ) -> None:
     """Give each recorded subject the adaptive test. With --json, list each one's decision."""
-    from app.files.responses import read_responses
+    from app.instruments import studies
     from app.sessions.views import decision_of, reason_of
-    from core import simulation
 
-    instrument = inputs.instrument_at(path, as_written)
-    strategy = inputs.strategy_for(instrument, select, stop_probability, min_items, max_items)
-    recorded = read_responses(str(responses), inputs.content_of(responses), list(instrument.items))
-    pending = simulation.replay(instrument.model, strategy.for_engine(), recorded.outcomes, seed)
-    claim = "The decision is the same as from all recorded responses for"
-    trials, figures, text = _study(pending, len(recorded.subjects), "agreement", claim)
-    results = [
-        {
-            "subject": subject,
-            "items": run.length,
-            "reason": reason_of(run.reason),
-            "decision": decision_of(run.decision, reason_of(run.reason), run.length, run.conflicts > 0).model_dump(),
-        }
-        for subject, (run, *_) in zip(recorded.subjects, trials, strict=True)
-    ]
+    strategy = instrument.strategy_with(plan.choice)
+    recorded = studies.read_recorded(
+        instrument, str(responses), content_of(responses), missing_absent=missing == "absent"
+    )
+    trials, seconds = _run(studies.replay(instrument, strategy, recorded, plan.seed), len(recorded.subjects))
+    presented = recorded.presenting[:, : len(instrument.items)].sum(axis=1).tolist()
+    results = []
+    for subject, (run, *_), first in zip(recorded.subjects, trials, presented, strict=True):
+        reason, evidence = reason_of(run.reason), 0 if run.conflicts else run.length + first
+        decision = decision_of(instrument, run.decision, run.marginals, reason, evidence)
+        results.append({"subject": subject, "items": run.length, "reason": reason, "decision": decision.model_dump()})
     warnings = list(recorded.warnings)
     if conflicted := sum(bool(trial.conflicts) for trial in trials):
         warnings.append(
             f"For {counted(conflicted, 'subject')}, the instrument holds some responses to be impossible together; "
             "the later ones were set aside. `ascertain next` names them."
         )
-    details = {"strategy": strategy.model_dump(), "warnings": warnings, "results": results}
-    emit(figures | details, as_json, "\n".join([text, *(f"Warning: {warning}" for warning in warnings)]))
+    figures = studies.figures(trials, "agreement")
+    if recorded.truth:
+        figures |= studies.against_truth(instrument, trials, recorded.truth)
+    _report(
+        figures | {"seconds": seconds, "strategy": strategy.model_dump(), "warnings": warnings, "results": results},
+        as_json,
+    )
 
 
-def _study(
-    pending: Iterable[Trial], total: int, measure: str, claim: str
-) -> tuple[list[Trial], dict[str, object], str]:
-    """Run the trials, with a progress bar on a terminal. Gives them, their figures, and those in words."""
-    from app.sessions.views import reason_of
-
+def _run(pending: "Iterable[Trial]", total: int) -> "tuple[list[Trial], float]":
+    """The trials and the seconds that they took, with a progress bar on a terminal."""
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import track
 
         pending = track(pending, "Testing", total, console=Console(stderr=True), transient=True)
     started = time.perf_counter()
-    trials = list(pending)
-    seconds = time.perf_counter() - started
-    mean_items = sum(trial.run.length for trial in trials) / total
-    right = sum(trial.run.decision.label == trial.reference for trial in trials)
-    reasons = {reason_of(why): count for why, count in Counter(trial.run.reason for trial in trials).most_common()}
-    text = (
-        f"{counted(total, 'subject')} took {mean_items:.2f} items on average.\n"
-        f"{claim} {right:,} ({right / total:.1%}).\n"
-        f"Stopped by: {', '.join(f'{why} {count:,}' for why, count in reasons.items())}. Took {seconds:.2f} s."
-    )
-    figures = {"subjects": total, "mean_items": mean_items, measure: right / total, "reasons": reasons}
-    return trials, figures | {"seconds": seconds}, text
+    return list(pending), time.perf_counter() - started
+
+
+def _report(figures: dict[str, Any], as_json: bool) -> None:
+    reasons = ", ".join(f"{why} {count:,}" for why, count in figures["reasons"].items())
+    lines = [
+        f"{counted(figures['subjects'], 'subject')} took {figures['mean_items']:.2f} items on average.",
+        *(f"{claim} {figures[share]:.1%}." for share, claim in _SHARES.items() if share in figures),
+        f"Stopped by: {reasons}. Took {figures['seconds']:.2f} s.",
+        *([] if figures["exact"] else ["Inference was approximate for some or all of them."]),
+        *(f"Warning: {warning}" for warning in figures.get("warnings", ())),
+    ]
+    emit(figures, as_json, "\n".join(lines))

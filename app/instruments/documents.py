@@ -1,164 +1,19 @@
 """Instrument documents: the JSON that describes an instrument."""
 
 import json
-from typing import Annotated, Any, Literal, Self, TypeVar
+from functools import partial
+from typing import Annotated, Any, TypeVar
 
-from pydantic import Field, TypeAdapter, ValidationError, model_validator
+from pydantic import Field, TypeAdapter, ValidationError
 
-from app.errors import InvalidError, listing
-from app.instruments.fields import Line, Name, Part, Probability, Prose, Weight, must_differ, must_exist
-from app.instruments.strategies import StrategyChoice
-from app.questions.schema import Question
+from app.errors import InvalidError
+from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.kinds.poset_documents import PosetDocument, SkillsDocument
 from app.wording import faults
-
-MAX_ITEMS = 10_000
-MAX_SKILLS = 200
-MAX_STATES = 2_000
-MAX_GENERAL_SKILLS = 8
 
 T = TypeVar("T")
 
-
-class Item(Part):
-    id: Name
-    cost: Weight | None = None
-    repeatable: bool = False
-    question: Question | None = None
-
-
-class Feature(Part):
-    """A skill, or a state of a poset."""
-
-    id: Name
-    name: Line = Field("", description="Shown on pages in place of the id.")
-    description: Prose = ""
-
-
-class BaseDocument(Part):
-    format: Literal[1] = 1
-    title: Name
-    description: Prose = ""
-    strategy: StrategyChoice | None = None
-    loss: Weight = Field(1, description="The cost of a wrong decision, in the units of the items' costs.")
-
-
-class Skill(Feature):
-    prerequisites: list[Name] = Field([], description="The skills that must be mastered first.")
-    prior: Probability | None = Field(
-        None,
-        description="The chance of mastery once the prerequisites are mastered; 0.5 if only others have one.",
-    )
-
-
-class SkillsItem(Item):
-    skills: list[Name]
-    model: Literal["dina", "dino", "gdina"] = Field(
-        "dina",
-        description="`dina` needs all of the skills, `dino` any of them; `gdina` gives `probabilities`.",
-    )
-    guess: Probability | None = None
-    slip: Probability | None = None
-    probabilities: dict[str, Probability] | None = Field(
-        None,
-        description='Of success, for each pattern of the item\'s skills: "10" has only the first of two.',
-    )
-
-    def patterns(self) -> list[str]:
-        """In the engine's order, where the first skill is the lowest bit."""
-        bits = range(len(self.skills))
-        return ["".join(str(level >> bit & 1) for bit in bits) for level in range(1 << len(bits))]
-
-    @model_validator(mode="after")
-    def _has_its_parameters(self) -> Self:
-        wanted = ["probabilities"] if self.model == "gdina" else ["guess", "slip"]
-        if wanted != [name for name in ("guess", "slip", "probabilities") if getattr(self, name) is not None]:
-            raise ValueError(f"A {self.model} item takes {listing(wanted)}, and no other parameter")
-        if self.probabilities is not None:
-            if len(self.skills) > MAX_GENERAL_SKILLS:
-                raise ValueError(f"A gdina item has at most {MAX_GENERAL_SKILLS} skills")
-            if set(self.probabilities) != set(self.patterns()):
-                raise ValueError(f"Give one probability for each of the patterns {listing(self.patterns())}")
-        return self
-
-
-class Profile(Part):
-    state: list[Name] = Field(description="The skills mastered.")
-    probability: Weight = Field(description="A weight; the weights are normalised.")
-
-
-class SkillsDocument(BaseDocument):
-    """Without a prior, every profile that respects the prerequisites is equally likely."""
-
-    kind: Literal["skills"]
-    skills: list[Skill] = Field(min_length=1, max_length=MAX_SKILLS)
-    items: list[SkillsItem] = Field(max_length=MAX_ITEMS)
-    prior: list[Profile] | None = Field(None, min_length=1, description="No other profile is possible.")
-
-    @property
-    def features(self) -> list[Skill]:
-        return self.skills
-
-    @property
-    def order(self) -> dict[str, list[str]]:
-        return {skill.id: skill.prerequisites for skill in self.skills}
-
-    @model_validator(mode="after")
-    def _names_agree(self) -> Self:
-        must_differ((skill.id for skill in self.skills), "skill id")
-        must_differ((item.id for item in self.items), "item id")
-        known = self.order
-        for skill in self.skills:
-            must_exist(skill.prerequisites, known, "skill", f"the prerequisites of {skill.id}")
-        for item in self.items:
-            must_exist(item.skills, known, "skill", f"item {item.id}")
-        for profile in self.prior or ():
-            must_exist(profile.state, known, "skill", "the prior")
-        must_differ((str(sorted(profile.state)) for profile in self.prior or ()), "profile in the prior")
-        if self.prior and any(skill.prior is not None for skill in self.skills):
-            raise ValueError("Give a prior for each skill or a list of profiles, not both")
-        return self
-
-
-class State(Feature):
-    covers: list[Name] = Field([], description="The states directly below this one.")
-    prior: Weight | None = Field(None, description="A weight, for every state or for none.")
-
-
-class PosetItem(Item):
-    state: Name = Field(description="Success has probability 1 - slip at or above this state, else guess.")
-    guess: Probability
-    slip: Probability
-
-
-class PosetDocument(BaseDocument):
-    kind: Literal["poset"]
-    states: list[State] = Field(min_length=1, max_length=MAX_STATES)
-    items: list[PosetItem] = Field([], max_length=MAX_ITEMS)
-
-    @property
-    def features(self) -> list[State]:
-        return self.states
-
-    @property
-    def order(self) -> dict[str, list[str]]:
-        return {state.id: state.covers for state in self.states}
-
-    @model_validator(mode="after")
-    def _names_agree(self) -> Self:
-        must_differ((state.id for state in self.states), "state id")
-        must_differ((item.id for item in self.items), "item id")
-        known = self.order
-        for state in self.states:
-            must_exist(state.covers, known, "state", f"the covers of {state.id}")
-        for item in self.items:
-            must_exist([item.state], known, "state", f"item {item.id}")
-        without = [state.id for state in self.states if state.prior is None]
-        if 0 < len(without) < len(self.states):
-            raise ValueError(f"Give a prior to every state or to none. There is none for {listing(without)}")
-        return self
-
-
-Document = Annotated[SkillsDocument | PosetDocument, Field(discriminator="kind")]
+Document = Annotated[SkillsDocument | PosetDocument | NetworkDocument, Field(discriminator="kind")]
 _DOCUMENT: TypeAdapter[Document] = TypeAdapter(Document)
 
 
@@ -179,7 +34,14 @@ def as_json(document: Document) -> dict[str, Any]:
 
 
 def as_text(document: Document) -> str:
-    return json.dumps(as_json(document), indent=1, ensure_ascii=False) + "\n"
+    """With a line for each item, skill and condition."""
+    dump = partial(json.dumps, ensure_ascii=False)
+    fields = [
+        f" {dump(name)}: "
+        + ("[\n  " + ",\n  ".join(map(dump, value)) + "]" if isinstance(value, list) else dump(value))
+        for name, value in as_json(document).items()
+    ]
+    return "{\n" + ",\n".join(fields) + "\n}\n"
 
 
 def json_schema() -> dict[str, Any]:

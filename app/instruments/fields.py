@@ -32,7 +32,7 @@ class Part(BaseModel):
 
 
 def must_differ(names: Iterable[str], what: str) -> None:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+    if repeated := [name for name, count in Counter(iter(names)).items() if count > 1]:
         raise ValueError(f"Duplicate {what}: {listing(repeated)}")
 
 

@@ -1,72 +1,130 @@
-"""An instrument ready for use: a document with its model."""
+"""An instrument ready for use: a document with its model and its strategies.
+
+The engine for networks is imported only when one is met, as SciPy would double the start-up time of a command.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from threading import Condition, Lock
 from typing import Self
 
 from cachetools import LRUCache, cached
 
-from app.errors import InvalidError
-from app.instruments import posets, strategies
-from app.instruments.documents import Document, Item, SkillsDocument
+from app.errors import InvalidError, listing
+from app.instruments import strategies
+from app.instruments.documents import Document
+from app.instruments.kinds import posets
+from app.instruments.kinds.base import Item
+from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.strategies import Inference, StrategyChoice, StrategyInForce
+from core.belief import Model
 from core.errors import ModelError
-from core.poset.model import PosetModel
-from core.progress import Progress, Response
+from core.poset.selection import RULES
+from core.progress import Progress, Response, as_round
+from core.stopping import Stopping
+from core.strategy import Strategy
 
 _CACHED_NUMBERS = 2**23
-_OVERHEAD = 500
+_OVERHEAD = 2000
 """What a cached belief takes besides its arrays, in numbers."""
 
 
 class Instrument:
     def __init__(self, document: Document) -> None:
         self.document = document
+        self.network = document if isinstance(document, NetworkDocument) else None
         self.items: dict[str, Item] = {item.id: item for item in document.items}
+        self.factors = {factor.id: factor for factor in self.network.factors} if self.network else {}
         self.names = {feature.id: feature.name or _spoken(feature.id) for feature in document.features}
-        self.strategy = strategies.DEFAULT.but(document.strategy)
+        self.rules = strategies.NETWORK_RULES if self.network else strategies.POSET_RULES
+        self.strategy = strategies.DEFAULT
+        if self.network:
+            self.strategy = strategies.EXCLUSIVE_DEFAULT if self.network.exclusive else strategies.NETWORK_DEFAULT
+        self.strategy = self.strategy_with(document.strategy)
 
     @property
-    def model(self) -> PosetModel:
+    def model(self) -> Model:
         """Built when first needed, which a list of sessions never does."""
-        return _model(self)
+        return self.model_for(self.strategy)
+
+    def model_for(self, strategy: StrategyInForce) -> Model:
+        return _model(self, strategy.inference)
 
     def verified(self) -> Self:
         """Raises the faults that show only when the model is built: a cycle, a size past the limits."""
-        _model(self)
+        self.model_for(self.strategy)
         return self
+
+    def strategy_with(self, choice: StrategyChoice | None) -> StrategyInForce:
+        strategy = self.strategy.but(choice)
+        if strategy.select not in self.rules:
+            suited = listing(self.rules, len(self.rules))
+            raise InvalidError(f"The rule {strategy.select} does not suit this instrument. Its rules are {suited}.")
+        if strategy.target and strategy.target not in self.names:
+            raise InvalidError(
+                f"The instrument has no condition {strategy.target!r}.{_hint(strategy.target, self.names)}"
+            )
+        if strategy.inference != "exact" and (not self.network or self.network.exclusive):
+            raise InvalidError("Only a network with any number of conditions has a choice of inference.")
+        return strategy
+
+    def engine(self, strategy: StrategyInForce) -> Strategy:
+        stop = Stopping(**strategy.stop.model_dump(exclude_none=True))
+        if not self.network:
+            return Strategy(RULES[strategy.select], stop)
+        from core.network import selection
+
+        if strategy.target:
+            return Strategy(selection.about(list(self.names).index(strategy.target)), stop)
+        return Strategy(selection.RULES[strategy.select], stop)
 
     @property
     def has_questions(self) -> bool:
         return any(item.question for item in self.items.values())
 
     def item(self, name: str) -> Item:
+        """A factor is told as an item is."""
+        if name in self.factors:
+            return Item(id=name)
         if name not in self.items:
-            hint = "".join(f" Did you mean {near}?" for near in get_close_matches(name, self.items, 1, 0.75))
-            raise InvalidError(f"The instrument has no item {name!r}.{hint}")
+            raise InvalidError(f"The instrument has no item {name!r}.{_hint(name, self.items)}")
         return self.items[name]
 
-    def progress(self, responses: Sequence[Response]) -> Progress:
-        """Where these responses lead: one step on from the cache, or else all the way from the prior."""
-        told = tuple(responses)
-        with _lock:
-            known = _recent.get((self, told)) or _recent.get((self, told[:-1]))
-        progress = (known[0] if known else None) or Progress.start(self.model)
-        if progress.given < len(told):
-            progress = progress.after(*told[progress.given :])
-        with _lock:
-            _recent[self, told] = progress, self.model.size + 3 * len(told) + _OVERHEAD
-        return progress
+    def title_of(self, item: str) -> str:
+        """What people call a finding or a factor."""
+        return getattr(self.factors.get(item) or self.items[item], "name", "") or _spoken(item)
+
+
+def progress_after(model: Model, presenting: Sequence[Response], responses: Sequence[Response]) -> Progress:
+    """Where these responses lead: one step on from the cache, or else all the way from the prior."""
+    first, told = tuple(presenting), tuple(responses)
+    with _lock:
+        known = _recent.get((model, first, told)) or _recent.get((model, first, told[:-1]))
+    progress = known[0] if known else Progress.start(model)
+    if first and not known:
+        progress = progress.presented(*as_round(first))
+    if progress.given < len(told):
+        progress = progress.after(*told[progress.given :])
+    with _lock:
+        _recent[model, first, told] = progress, model.size + 3 * len(told) + _OVERHEAD
+    return progress
 
 
 @cached(LRUCache(_CACHED_NUMBERS, lambda model: max(model.size, _CACHED_NUMBERS // 64)), condition=Condition())
-def _model(instrument: Instrument) -> PosetModel:
-    document = instrument.document
+def _model(instrument: Instrument, inference: Inference) -> Model:
     try:
-        return posets.skills_model(document) if isinstance(document, SkillsDocument) else posets.poset_model(document)
+        if not isinstance(instrument.document, NetworkDocument):
+            return posets.build(instrument.document)
+        from app.instruments.kinds import networks
+
+        return networks.build(instrument.document, inference)
     except ModelError as error:
         raise InvalidError(str(error)) from None
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    return "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, 1, 0.75))
 
 
 def _spoken(name: str) -> str:
@@ -75,6 +133,4 @@ def _spoken(name: str) -> str:
 
 
 _lock = Lock()
-_recent: LRUCache[tuple[Instrument, tuple[Response, ...]], tuple[Progress, int]] = LRUCache(
-    _CACHED_NUMBERS, getsizeof=lambda entry: entry[1]
-)
+_recent: LRUCache[object, tuple[Progress, int]] = LRUCache(_CACHED_NUMBERS, getsizeof=lambda entry: entry[1])

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Form, Query, Response, UploadFile
+from fastapi import File, Form, Query, Response, UploadFile
 
 from app.accounts.access import SignedIn
 from app.accounts.actor import Actor
@@ -10,7 +10,7 @@ from app.database import Db
 from app.errors import InvalidError
 from app.instruments import service
 from app.instruments.documents import as_text
-from app.instruments.reading import read_instrument
+from app.instruments.reading import read_files
 from app.paging import Window
 from app.web.context import Paging, Transaction
 from app.web.downloads import download
@@ -28,13 +28,20 @@ def instruments(page: Pages, window: Paging, actor: SignedIn, db: Transaction) -
 
 @router.post("/instruments")
 def upload(
-    page: Pages, actor: SignedIn, db: Transaction, file: UploadFile | None = None, title: Annotated[str, Form()] = ""
+    page: Pages,
+    actor: SignedIn,
+    db: Transaction,
+    file: Annotated[list[UploadFile], File(default_factory=list)],
+    title: Annotated[str, Form()] = "",
+    exclusive: Annotated[bool, Form()] = False,
 ) -> Response:
     actor.must_examine()
+    files = {sent.filename: sent.file.read() for sent in file if sent.filename}
     try:
-        if not file or not file.filename:
+        if not files:
             raise InvalidError("Choose a file.")
-        published = service.publish(db, actor, read_instrument(file.filename, file.file.read(), title=title.strip()))
+        source = next(iter(files)) if len(files) == 1 else "Network"
+        published = service.publish(db, actor, read_files(source, files, title=title.strip(), exclusive=exclusive))
     except InvalidError as error:
         batch = service.listed(db, actor, Window())
         return page.show("instruments/list.html", batch=batch, error=InvalidError(str(error), "file"))
@@ -49,7 +56,12 @@ def overview(instrument_id: str, page: Pages, actor: SignedIn, db: Transaction) 
 def show_overview(page: Page, db: Db, actor: Actor, instrument_id: str, error: InvalidError | None = None) -> Response:
     published = service.find(db, actor, instrument_id)
     instrument = service.load(db, published.id)
-    return page.show("instruments/overview.html", published=published, instrument=instrument, error=error)
+    return page.show(
+        f"instruments/{'network' if instrument.network else 'overview'}.html",
+        published=published,
+        instrument=instrument,
+        error=error,
+    )
 
 
 @router.get("/instruments/{instrument_id}/items")

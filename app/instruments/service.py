@@ -18,7 +18,9 @@ from app.instruments.reading import read_instrument
 from app.instruments.tables import Published
 from app.paging import Batch, Window, newest
 
-_ready: LRUCache[str, Instrument] = LRUCache(500_000, lambda instrument: 500 + len(instrument.items))
+_ready: LRUCache[str, Instrument] = LRUCache(
+    500_000, lambda instrument: 500 + len(instrument.items) + len(instrument.names)
+)
 _loading = Condition()
 
 

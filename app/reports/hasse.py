@@ -8,6 +8,7 @@ from typing import NamedTuple
 from app.instruments.instrument import Instrument
 from app.reports.summary import describe
 from core.belief import Belief, Estimate, Label
+from core.poset.model import PosetBelief
 
 _WHOLE = 16
 _MOST_SHOWN = 10
@@ -49,7 +50,8 @@ class Diagram(NamedTuple):
 
 
 def draw(instrument: Instrument, belief: Belief) -> Diagram:
-    total = len(instrument.model.merged.prior)
+    assert isinstance(belief, PosetBelief)
+    total = len(belief.model.merged.prior)
     estimates = belief.likeliest(3 * _WHOLE)[0]
     shown = estimates if total <= _WHOLE else _likely_part(estimates)
     labels = [estimate.label for estimate in shown]

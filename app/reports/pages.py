@@ -1,6 +1,6 @@
 """Sessions as staff see them: the list, an open session live, a closed one's report, and the export."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Query, Response
 
@@ -8,14 +8,12 @@ from app.accounts import people
 from app.accounts.access import SignedIn
 from app.accounts.actor import Actor
 from app.database import Db
-from app.errors import NotFoundError
 from app.instruments import service as instruments
 from app.reports import hasse
 from app.reports.results import results_csv
 from app.reports.summary import Summary
 from app.sessions import access
 from app.sessions.log import Log
-from app.sessions.views import coded
 from app.web.context import Paging, Transaction
 from app.web.downloads import download
 from app.web.pages import Page, Pages, page_router
@@ -49,26 +47,30 @@ def desk(session_id: str, page: Pages, actor: SignedIn, db: Transaction, seen: i
 
 def _show(page: Page, db: Db, actor: Actor, whole: Log, place: str, seen: int, revision: int | None = None) -> Response:
     """`seen` is the length of the log that a polling page already shows."""
+    if whole.instrument.network:
+        return page.go(f"/sessions/{whole.session.id}/console" + (f"?revision={revision}" if revision else ""))
     if seen == len(whole.entries):
         return Response(status_code=204)
-    if revision and revision > len(whole.closings):
-        raise NotFoundError("The report has no such revision.")
-    log = whole.as_of(revision) if revision else whole
-    instrument, responses = log.instrument, access.responses_for(actor, log)
+    log = whole.as_of(revision)
+    template = "reports/report.html" if log.closings else "reports/live.html"
+    return page.show(
+        template, place=place, diagram=hasse.draw(log.instrument, log.belief), **shown(db, actor, whole, log)
+    )
+
+
+def shown(db: Db, actor: Actor, whole: Log, log: Log) -> dict[str, Any]:
+    """What every page about a session needs. `log` is the `whole` as of the revision being read."""
     in_charge = access.may_change(actor, log.session) and len(log.entries) == len(whole.entries)
     readers = access.readers(db, log.session) if in_charge else []
-    return page.show(
-        "reports/report.html" if log.closings else "reports/live.html",
-        log=log,
-        place=place,
-        revisions=whole.closings,
-        summary=Summary(instrument, log.view),
-        diagram=hasse.draw(instrument, instrument.progress(coded(instrument, responses)).belief),
-        responses=responses,
-        in_charge=in_charge,
-        readers=readers,
-        others=[other for other in people.colleagues(db, actor) if other not in readers] if in_charge else [],
-    )
+    return {
+        "log": log,
+        "revisions": whole.closings,
+        "summary": Summary(log.instrument, log.view),
+        "responses": access.responses_for(actor, log),
+        "in_charge": in_charge,
+        "readers": readers,
+        "others": [other for other in people.colleagues(db, actor) if other not in readers] if in_charge else [],
+    }
 
 
 @router.get("/instruments/{instrument_id}/results.csv")

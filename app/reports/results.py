@@ -13,12 +13,15 @@ from app.sessions import access
 from app.sessions.log import Log
 
 _COLUMNS = "session subject status started closed revision items reason result decision undetermined probability"
+# A column for each condition and finding could pass what a spreadsheet holds.
+_CASE_COLUMNS = "exact differential not_ruled_out present absent pending conclusion note"
 
 
 def results_csv(db: Db, actor: Actor, instrument_id: str) -> str:
     """A row for each session that the actor may see, oldest first; its item columns are what `replay` reads."""
     instrument = instruments.load(db, instruments.find(db, actor, instrument_id).id)
-    heading: list[object] = [*_COLUMNS.split(), *(f"P({feature})" for feature in instrument.names), *instrument.items]
+    details = [*(f"P({feature})" for feature in instrument.names), *instrument.items]
+    heading: list[object] = [*_COLUMNS.split(), *(_CASE_COLUMNS.split() if instrument.network else details)]
     rows = [list(_row(log)) for log in access.every(db, actor, instrument_id)]
     text = io.StringIO()
     csv.writer(text).writerows(map(_inert, row) for row in [heading, *reversed(rows)])
@@ -36,6 +39,21 @@ def _row(log: Log) -> Iterator[object]:
         yield round(view.decision.probability, 6)
     else:
         yield from (NOT_ENOUGH.lower(), None, None)
+    yield from _case(log) if log.instrument.network else _test(log)
+
+
+def _case(log: Log) -> Iterator[object]:
+    summary = Summary(log.instrument, log.view)
+    yield log.view.exact
+    yield "; ".join(f"{condition} {probability:.4f}" for condition, probability in summary.leading(10))
+    yield "; ".join(summary.not_ruled_out)
+    for outcome, status in [(1, None), (0, None), (None, "pending")]:
+        yield "; ".join(given.item for given in log.responses if (given.outcome, given.status) == (outcome, status))
+    yield from (log.conclusion.conclusion, log.conclusion.note)
+
+
+def _test(log: Log) -> Iterator[object]:
+    view = log.view
     yield from (round(probability, 6) for probability in view.marginals.values())
     outcomes = defaultdict(list)
     for response in log.responses:
@@ -45,4 +63,4 @@ def _row(log: Log) -> Iterator[object]:
 
 def _inert(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@")) else cell
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -1,10 +1,12 @@
 """A view in plain words."""
 
+import heapq
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from app.errors import listing
 from app.instruments.instrument import Instrument
+from app.instruments.kinds.network_document import NetworkDocument
 from app.sessions.views import LikelyState, View
 from app.wording import counted, percent
 
@@ -31,6 +33,10 @@ class Summary:
     @property
     def headline(self) -> str:
         decision = self.view.decision
+        if self.instrument.network:
+            open_ended = f". Not ruled out: {listing(self.not_ruled_out)}" if self.not_ruled_out else ""
+            unclear = NOT_ENOUGH if self.view.reason in (None, "cut_short") else "No clear diagnosis"
+            return (self.name_of(decision) if decision.conclusive else unclear) + open_ended
         if not decision.conclusive:
             return NOT_ENOUGH
         if not self.of_skills:
@@ -38,6 +44,21 @@ class Summary:
         total, mastered = len(self.instrument.names), len(decision.state)
         open_ended = f"; {len(decision.undetermined)} undetermined" if decision.undetermined else ""
         return f"Has mastered {mastered} of {counted(total, 'skill')}{open_ended}"
+
+    @property
+    def not_ruled_out(self) -> list[str]:
+        return [self.instrument.names[one.condition] for one in self.view.cant_miss if one.status == "not_ruled_out"]
+
+    @property
+    def method(self) -> str:
+        view = self.view
+        if view.exact:
+            return "Inference is exact."
+        how = {"bp": "belief propagation", "max_product": "max-product"}.get(view.strategy.inference, "sampling")
+        return f"Inference is approximate, by {how}, which {'converged' if view.converged else 'did not converge'}."
+
+    def leading(self, count: int) -> list[tuple[str, float]]:
+        return heapq.nlargest(count, self.view.marginals.items(), key=lambda entry: entry[1])
 
     @property
     def is_unsure(self) -> bool:
@@ -51,7 +72,7 @@ class Summary:
             "probability": f"The result became at least {(stop.probability or 0) * 100:g}% likely.",
             "max_items": "The test reached its greatest length.",
             "exhausted": "Every item has been given.",
-            "uninformative": "No remaining item would tell anything more.",
+            "uninformative": "No remaining item would tell enough to be worth giving.",
             "corrected": "It stopped on a response that has since been corrected.",
             "cut_short": "The session was ended before the evidence was enough.",
         }[self.view.reason]
@@ -59,6 +80,7 @@ class Summary:
     @property
     def bars(self) -> list[Bar]:
         """Ready to learn is what is lacking while all that it rests on holds: the outer fringe."""
+        assert not isinstance(self.instrument.document, NetworkDocument)
         decision, order = self.view.decision, self.instrument.document.order
         verdicts = dict.fromkeys(decision.holds, "holds") | dict.fromkeys(decision.undetermined, "undetermined")
         holds = set(decision.holds)
@@ -86,6 +108,10 @@ def describe(instrument: Instrument, names: list[str], undetermined: list[str]) 
     shown = [instrument.names[name] for name in names]
     if instrument.document.kind == "poset":
         return " or ".join(shown) if len(shown) <= 3 else f"{shown[0]} or one of {len(shown) - 1} others"
+    if instrument.network:
+        either = listing(instrument.names[name] for name in undetermined)
+        parts = [*shown, f"undecided among {either}"] if either else shown
+        return " + ".join(parts) or "None of the listed conditions"
     open_ended = listing(instrument.names[name] for name in undetermined)
     return (
         f"{', '.join(shown) or 'No skill for certain'} (undetermined: {open_ended})"

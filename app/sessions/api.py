@@ -10,7 +10,7 @@ from app.accounts.access import Caller
 from app.accounts.actor import Actor
 from app.instruments.fields import Name, Part
 from app.sessions import access, service
-from app.sessions.log import Given, Log, Status
+from app.sessions.log import Conclusion, Given, Log, Remarks, Status, Why
 from app.sessions.views import Outcome, View
 from app.settings import Settings
 from app.web.context import Configuration, Paging, Transaction
@@ -23,9 +23,9 @@ class Change(Part):
     step: int = Field(ge=0, description="From the last view.")
 
 
-class NewResponse(Change):
+class NewResponse(Remarks, Change):
     item: Name = Field(description="Any item, not only the one offered.")
-    outcome: Outcome = Field(description="1 for right, 0 for wrong, null for unknown.")
+    outcome: Outcome = Field(description="1 for right or present, 0 for wrong or absent, null for unknown.")
 
 
 class Undo(Change):
@@ -34,6 +34,15 @@ class Undo(Change):
 
 class Correction(Undo):
     outcome: Outcome
+    status: Why = None
+
+
+class Closing(Conclusion):
+    step: int | None = Field(None, ge=0, description="If given, a session that has moved on is not closed.")
+
+
+class Context(Part):
+    context: list[Name] = Field(max_length=200, description="The ids of all the factors that apply.")
 
 
 class SessionSummary(BaseModel):
@@ -44,7 +53,7 @@ class SessionSummary(BaseModel):
     created_at: datetime
 
 
-class SessionView(View, SessionSummary):
+class SessionView(Conclusion, View, SessionSummary):
     link: str | None = Field(description="The examinee's page. Null for those who may only see the session.")
     seed: int
     revision: int = Field(description="0 while open, 1 once closed, and one more for each later correction.")
@@ -66,6 +75,7 @@ def _view(log: Log, actor: Actor, settings: Settings) -> SessionView:
     return SessionView(
         **dict(_summary(log)),
         **dict(log.view),
+        **dict(log.conclusion),
         link=settings.public_url + log.link if access.may_change(actor, log.session) else None,
         seed=log.session.seed,
         revision=len(log.closings),
@@ -100,7 +110,7 @@ def add_response(
     session_id: str, told: NewResponse, actor: Caller, db: Transaction, settings: Configuration
 ) -> SessionView:
     """Safe to retry: the same request again changes nothing. Another response for a used step gets 409."""
-    return _view(service.respond(db, actor, session_id, told.step, told.item, told.outcome), actor, settings)
+    return _view(service.respond(db, actor, session_id, told.step, told.item, told.outcome, told), actor, settings)
 
 
 @router.post("/sessions/{session_id}/corrections")
@@ -108,7 +118,8 @@ def correct_response(
     session_id: str, told: Correction, actor: Caller, db: Transaction, settings: Configuration
 ) -> SessionView:
     """Change an outcome. After the close, this makes a new revision of the result."""
-    return _view(service.correct(db, actor, session_id, told.step, told.response, told.outcome), actor, settings)
+    log = service.correct(db, actor, session_id, told.step, told.response, told.outcome, Remarks(status=told.status))
+    return _view(log, actor, settings)
 
 
 @router.post("/sessions/{session_id}/undo")
@@ -118,9 +129,19 @@ def undo_response(session_id: str, told: Undo, actor: Caller, db: Transaction, s
 
 
 @router.post("/sessions/{session_id}/close")
-def close_session(session_id: str, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
-    """Fix the result. Later responses get 409."""
-    return _view(service.close(db, actor, session_id), actor, settings)
+def close_session(
+    session_id: str, actor: Caller, db: Transaction, settings: Configuration, told: Closing | None = None
+) -> SessionView:
+    """Fix the result. Later responses get 409. Closing again with another conclusion makes a new revision."""
+    written = told.model_dump(exclude_unset=True, exclude={"step"}) if told else {}
+    log = service.close(db, actor, session_id, told.step if told else None, Conclusion(**written) if written else None)
+    return _view(log, actor, settings)
+
+
+@router.put("/sessions/{session_id}/context")
+def set_context(session_id: str, told: Context, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
+    """Say which of a network's factors, such as age and sex, apply."""
+    return _view(service.set_context(db, actor, session_id, told.context), actor, settings)
 
 
 @router.post("/sessions/{session_id}/link")

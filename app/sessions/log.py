@@ -6,25 +6,41 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy import select
 
 from app.database import Db
+from app.errors import NotFoundError
 from app.instruments import service as instruments
-from app.instruments.documents import Item
+from app.instruments.fields import Line, Part, Prose
 from app.instruments.instrument import Instrument
+from app.instruments.kinds.base import Item
 from app.instruments.strategies import StrategyInForce
 from app.sessions import views
 from app.sessions.tables import Entry, Session
 from app.sessions.views import Offer, Outcome, View
+from core.belief import Belief
 
 CHANGES = ("response", "correction", "undo")
 """The kinds of entry that `step` counts."""
 
+Why = Literal["cannot", "pending"] | None
 Status = Literal["waiting", "in_progress", "done", "closed"]
 
 
-class Given(BaseModel):
+class Remarks(Part):
+    presenting: bool = Field(default=False, description="The subject came with it: it counts towards no length.")
+    status: Why = Field(
+        default=None, description="Why the outcome is null: the test cannot be done, or its result is awaited."
+    )
+
+
+class Conclusion(Part):
+    conclusion: Line = Field(default="", description="The clinician's own, which need not be the engine's.")
+    note: Prose = ""
+
+
+class Given(Remarks):
     """A response in force."""
 
     step: int = Field(description="The step at which it was given. Corrections and undos name it by this.")
@@ -61,20 +77,28 @@ class Log:
 
     @cached_property
     def responses(self) -> list[Given]:
+        """A result that was pending is replaced by the next response to its item."""
         given: dict[int | None, Given] = {}
+        latest: dict[str, int] = {}
         for entry in self.changes:
+            remarks = entry.details or {}
             if entry.item is not None:
+                if (late := given.get(latest.get(entry.item))) and late.status == "pending":
+                    del given[late.step]
+                latest[entry.item] = entry.step
                 given[entry.step] = Given(
                     step=entry.step,
                     item=entry.item,
                     outcome=entry.outcome,
                     answer=entry.answer,
                     dont_know=entry.answer == [],
+                    **remarks,
                 )
             elif entry.kind == "correction":
-                given[entry.target] = given[entry.target].model_copy(
-                    update={"outcome": entry.outcome, "corrected": True}
-                )
+                old = given[entry.target]
+                corrected = old.corrected or old.status != "pending"
+                update = {"outcome": entry.outcome, "status": remarks.get("status"), "corrected": corrected}
+                given[entry.target] = old.model_copy(update=update)
             else:
                 del given[entry.target]
         return list(given.values())
@@ -106,6 +130,10 @@ class Log:
         return [entry for entry in self.entries if entry.kind == "close"]
 
     @property
+    def conclusion(self) -> Conclusion:
+        return Conclusion.model_validate(self.closings[-1].details or {} if self.closings else {})
+
+    @property
     def status(self) -> Status:
         if self.closings:
             return "closed"
@@ -116,6 +144,10 @@ class Log:
         """A closed session's view is the one that was logged, whatever has changed since."""
         return View.model_validate(self.closings[-1].result) if self.closings else self.view_with(self.offer)
 
+    @property
+    def belief(self) -> Belief:
+        return views.progress_of(self.instrument, self.strategy, self.responses).belief
+
     def view_with(self, offer: Offer) -> View:
         return views.view(self.instrument, self.strategy, self.responses, offer, self.step)
 
@@ -124,7 +156,11 @@ class Log:
         entry.session_id, entry.number, entry.step = self.session.id, len(self.entries), self.step
         return replace(self, entries=[*self.entries, entry])
 
-    def as_of(self, revision: int) -> "Log":
+    def as_of(self, revision: int | None) -> "Log":
+        if revision is None:
+            return self
+        if not 1 <= revision <= len(self.closings):
+            raise NotFoundError("The report has no such revision.")
         return replace(self, entries=self.entries[: self.closings[revision - 1].number + 1])
 
 

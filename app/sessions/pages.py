@@ -11,6 +11,7 @@ from app.instruments.documents import validated
 from app.instruments.pages import show_overview
 from app.paging import Window
 from app.sessions import access, service
+from app.sessions.log import Conclusion, Remarks, Why
 from app.sessions.views import Outcome
 from app.web.context import Transaction
 from app.web.pages import Pages, page_router
@@ -19,10 +20,14 @@ router = page_router()
 
 Text = Annotated[str, Form()]
 Step = Annotated[int, Form(ge=0)]
-Place = Annotated[Literal["", "/desk"], Form()]
-Entered = Annotated[Literal["1", "0", "unknown"], Form()]
+Place = Annotated[str, Form(pattern=r"^(/desk|/console(\?[\w=&%+.~/-]*)?)?$")]
+"""Which page of the session a form goes back to."""
+Entered = Annotated[Literal["1", "0", "unknown", "cannot", "pending"], Form()]
+Several = Annotated[list[str], Form(default_factory=list)]
 
-_OUTCOMES: dict[str, Outcome] = {"1": 1, "0": 0, "unknown": None}
+_OUTCOMES: dict[str, Outcome] = {"1": 1, "0": 0}
+_STATUSES: dict[str, Why] = {"cannot": "cannot", "pending": "pending"}
+_CONCLUSION = TypeAdapter(Conclusion)
 _NEW_SESSION = TypeAdapter(service.NewSession)
 
 
@@ -38,17 +43,22 @@ def start(
     actor: SignedIn,
     db: Transaction,
     instrument: Text,
+    context: Several,
     subject: Text = "",
     select: Text = "",
+    inference: Text = "",
+    information: Annotated[float | None, Form()] = None,
     percent: Annotated[float | None, Form()] = None,
     min_items: Annotated[int, Form()] = 1,
     max_items: Annotated[int | None, Form()] = None,
     place: Place = "",
 ) -> Response:
-    stop = {"probability": percent and percent / 100, "min_items": min_items, "max_items": max_items}
-    strategy = {"select": select, "stop": stop} if select else None
+    rules = {"probability": percent and percent / 100, "information": information}
+    stop = rules | {"min_items": min_items, "max_items": max_items}
+    strategy = {"select": select, "inference": inference or None, "stop": stop} if select else None
+    sent = {"instrument": instrument, "subject": subject, "strategy": strategy, "context": [*filter(None, context)]}
     try:
-        wanted = validated(_NEW_SESSION, {"instrument": instrument, "subject": subject, "strategy": strategy})
+        wanted = validated(_NEW_SESSION, sent)
         log = service.start(db, actor, wanted)
     except InvalidError as error:
         return show_overview(page, db, actor, instrument, error)
@@ -57,10 +67,27 @@ def start(
 
 @router.post("/sessions/{session_id}/responses")
 def respond(
-    session_id: str, page: Pages, actor: SignedIn, db: Transaction, step: Step, item: Text, outcome: Entered
+    session_id: str,
+    page: Pages,
+    actor: SignedIn,
+    db: Transaction,
+    step: Step,
+    item: Text,
+    outcome: Entered,
+    presenting: Annotated[bool, Form()] = False,
+    place: Place = "",
 ) -> Response:
-    service.respond(db, actor, session_id, step, item, _OUTCOMES[outcome])
-    return page.go(f"/sessions/{session_id}/desk")
+    remarks = Remarks(presenting=presenting, status=_STATUSES.get(outcome))
+    service.respond(db, actor, session_id, step, item, _OUTCOMES.get(outcome), remarks)
+    return page.go(f"/sessions/{session_id}{place or '/desk'}")
+
+
+@router.post("/sessions/{session_id}/context")
+def set_context(
+    session_id: str, page: Pages, actor: SignedIn, db: Transaction, context: Several, place: Place = ""
+) -> Response:
+    service.set_context(db, actor, session_id, [*filter(None, context)])
+    return page.go(f"/sessions/{session_id}{place}")
 
 
 @router.post("/sessions/{session_id}/corrections")
@@ -74,8 +101,10 @@ def correct(
     outcome: Entered,
     place: Place = "",
 ) -> Response:
-    service.correct(db, actor, session_id, step, response, _OUTCOMES[outcome])
-    return page.go(f"/sessions/{session_id}{place}", "The response is corrected.")
+    service.correct(
+        db, actor, session_id, step, response, _OUTCOMES.get(outcome), Remarks(status=_STATUSES.get(outcome))
+    )
+    return page.go(f"/sessions/{session_id}{place}", "The entry is changed.")
 
 
 @router.post("/sessions/{session_id}/undo")
@@ -89,12 +118,16 @@ def undo(
     place: Place = "",
 ) -> Response:
     service.undo(db, actor, session_id, step, response)
-    return page.go(f"/sessions/{session_id}{place}", "The response is withdrawn.")
+    return page.go(f"/sessions/{session_id}{place}", "The entry is withdrawn.")
 
 
 @router.post("/sessions/{session_id}/close")
-def close(session_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
-    service.close(db, actor, session_id)
+def close(
+    session_id: str, page: Pages, actor: SignedIn, db: Transaction, conclusion: Text = "", note: Text = ""
+) -> Response:
+    service.close(
+        db, actor, session_id, validated(_CONCLUSION, {"conclusion": conclusion, "note": note.replace("\r\n", "\n")})
+    )
     return page.go(f"/sessions/{session_id}")
 
 

@@ -13,13 +13,13 @@ from sqlalchemy import update
 from app.accounts.actor import Actor
 from app.columns import new_id
 from app.database import Db
-from app.errors import ConflictError, InvalidError
+from app.errors import ConflictError, InvalidError, listing
 from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
 from app.instruments.strategies import StrategyChoice
 from app.questions.scoring import score
 from app.sessions import access, views
-from app.sessions.log import Log, read
+from app.sessions.log import Conclusion, Log, Remarks, read
 from app.sessions.tables import Entry, Session
 from app.sessions.views import Offer, Outcome
 
@@ -31,6 +31,7 @@ class NewSession(Part):
     instrument: Name
     subject: Line | None = Field(None, description="A name, or an id of your own.")
     strategy: StrategyChoice | None = None
+    context: list[Name] = Field([], max_length=200, description="The ids of a network's factors that apply.")
     seed: int | None = Field(None, ge=0, lt=_SEEDS, description="For random selection. Random if left out.")
 
 
@@ -42,32 +43,39 @@ def start(db: Db, actor: Actor, wanted: NewSession) -> Log:
         instrument_id=wanted.instrument,
         owner_id=actor.user_id,
         subject=wanted.subject or None,
-        strategy=instrument.strategy.but(wanted.strategy).model_dump(),
+        strategy=instrument.strategy_with(wanted.strategy).model_dump(),
         seed=secrets.randbelow(_SEEDS) if wanted.seed is None else wanted.seed,
         secret=access.new_secret(),
-        length=1,
     )
     log = _with_offer(Log(session, instrument, []), _entry("start", actor))
+    log = _in_context(log, actor, wanted.context)
+    session.length = len(log.entries)
     db.add(session)
     db.flush()
     db.add_all(log.entries)
     return log
 
 
-def respond(db: Db, actor: Actor, session_id: str, step: int, item: str, outcome: Outcome) -> Log:
+def respond(db: Db, actor: Actor, session_id: str, step: int, item: str, outcome: Outcome, remarks: Remarks) -> Log:
     def change(log: Log) -> Log:
-        entry = _entry("response", actor, item=item, outcome=outcome)
-        if _is_repeat(log, step, entry):
-            return log
-        views.must_be_open(log.instrument, log.responses, item)
-        return _with_offer(log, entry)
+        entry = _response(log, actor, item, outcome, remarks)
+        return log if _is_repeat(log, step, entry) else _told(log, entry, item)
 
     return _store(db, access.to_change(db, actor, session_id), change)
 
 
-def correct(db: Db, actor: Actor, session_id: str, step: int, target: int, outcome: Outcome) -> Log:
+def set_context(db: Db, actor: Actor, session_id: str, context: Sequence[str]) -> Log:
+    def change(log: Log) -> Log:
+        if log.closings:
+            raise ConflictError("The session is closed.")
+        return _in_context(log, actor, context)
+
+    return _store(db, access.to_change(db, actor, session_id), change)
+
+
+def correct(db: Db, actor: Actor, session_id: str, step: int, target: int, outcome: Outcome, remarks: Remarks) -> Log:
     """After the close, this makes a new revision of the report."""
-    entry = _entry("correction", actor, target=target, outcome=outcome)
+    entry = _entry("correction", actor, target=target, outcome=outcome, details=_details(outcome, remarks))
     return _amend(db, actor, session_id, step, entry)
 
 
@@ -76,9 +84,16 @@ def undo(db: Db, actor: Actor, session_id: str, step: int, target: int) -> Log:
     return _amend(db, actor, session_id, step, entry)
 
 
-def close(db: Db, actor: Actor, session_id: str) -> Log:
-    log = access.to_change(db, actor, session_id)
-    return _store(db, log, lambda log: log if log.closings else _closed(log, actor))
+def close(db: Db, actor: Actor, session_id: str, step: int | None, conclusion: Conclusion | None) -> Log:
+    """Closing again with another conclusion makes a new revision of the report."""
+
+    def change(log: Log) -> Log:
+        if log.closings and conclusion in (None, log.conclusion):
+            return log
+        _must_be_at(log, log.step if step is None else step)
+        return _closed(log, actor, conclusion)
+
+    return _store(db, access.to_change(db, actor, session_id), change)
 
 
 def answer(db: Db, log: Log, step: int, given: Sequence[str] | None) -> Log:
@@ -111,6 +126,37 @@ def _amend(db: Db, actor: Actor, session_id: str, step: int, entry: Entry) -> Lo
     return _store(db, access.to_change(db, actor, session_id), change)
 
 
+def _in_context(log: Log, actor: Actor, context: Sequence[str]) -> Log:
+    """Factors are logged as responses, so these and no others come to be in force by undos and responses."""
+    factors = log.instrument.factors
+    if unknown := [name for name in context if name not in factors]:
+        raise InvalidError(f"The instrument has no factor {listing(unknown)}.")
+    for given in log.responses:
+        if given.item in factors and not (given.outcome and given.item in context):
+            log = _with_offer(log, _entry("undo", actor, target=given.step))
+    for name in context:
+        if name not in [given.item for given in log.responses]:
+            log = _told(log, _response(log, actor, name, 1, Remarks()), name)
+    return log
+
+
+def _response(log: Log, actor: Actor, item: str, outcome: Outcome, remarks: Remarks) -> Entry:
+    if item in log.instrument.factors:
+        remarks = Remarks(presenting=True)
+    return _entry("response", actor, item=item, outcome=outcome, details=_details(outcome, remarks))
+
+
+def _details(outcome: Outcome, remarks: Remarks) -> dict[str, object] | None:
+    if remarks.status and outcome is not None:
+        raise InvalidError(f"The status {remarks.status} goes with a null outcome.")
+    return remarks.model_dump(include=set(Remarks.model_fields), exclude_defaults=True) or None
+
+
+def _told(log: Log, entry: Entry, item: str) -> Log:
+    views.must_be_open(log.instrument, [given for given in log.responses if given.status != "pending"], item)
+    return _with_offer(log, entry)
+
+
 def _entry(kind: str, actor: Actor | None, **columns: object) -> Entry:
     return Entry(kind=kind, author=actor and actor.name, author_id=actor and actor.user_id, **columns)
 
@@ -119,13 +165,19 @@ def _is_repeat(log: Log, step: int, entry: Entry) -> bool:
     """Whether this very entry is logged at `step` already. If not, the step must be free to use."""
     if step < log.step:
         logged = log.changes[step]
-        if all(getattr(logged, part) == getattr(entry, part) for part in ("kind", "item", "outcome", "target")):
+        if all(
+            getattr(logged, part) == getattr(entry, part) for part in ("kind", "item", "outcome", "target", "details")
+        ):
             return True
     if log.closings and entry.kind != "correction":
         raise ConflictError("The session is closed. Its responses can still be corrected.")
-    if step != log.step:
-        raise ConflictError(f"This was sent for step {step}, but the session is at step {log.step}.")
+    _must_be_at(log, step)
     return False
+
+
+def _must_be_at(log: Log, step: int) -> None:
+    if step != log.step:
+        raise ConflictError(f"Nothing was recorded: this was sent for step {step}, but the session is at {log.step}.")
 
 
 def _with_offer(log: Log, entry: Entry) -> Log:
@@ -134,10 +186,11 @@ def _with_offer(log: Log, entry: Entry) -> Log:
     return log
 
 
-def _closed(log: Log, actor: Actor | None) -> Log:
+def _closed(log: Log, actor: Actor | None, conclusion: Conclusion | None = None) -> Log:
     ended_early = not log.closings or log.view.reason == "cut_short"
     result = log.view_with(Offer(next=[], reason=log.offer.reason or ("cut_short" if ended_early else "corrected")))
-    return log.extended(_entry("close", actor, result=result.model_dump()))
+    details = (conclusion or log.conclusion).model_dump(exclude_defaults=True) or None
+    return log.extended(_entry("close", actor, result=result.model_dump(), details=details))
 
 
 def _store(db: Db, log: Log, change: Callable[[Log], Log]) -> Log:

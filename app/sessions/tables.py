@@ -21,7 +21,8 @@ class Entry(Base):
     | close | `result`; each close after the first is a revision of the report |
 
     `author` is the name of the person or key, and is null for the examinee. `step` is the session's step before
-    the entry, and `target` the step of an earlier response.
+    the entry, and `target` the step of an earlier response. `details` holds the `Remarks` on a response or a
+    correction, and the `Conclusion` of a close.
     """
 
     __tablename__ = "entries"
@@ -37,6 +38,7 @@ class Entry(Base):
     outcome: Mapped[Any] = mapped_column(JSON(none_as_null=True), nullable=True)
     answer: Mapped[list[str] | None]
     target: Mapped[int | None]
+    details: Mapped[dict[str, Any] | None]
     offer: Mapped[dict[str, Any] | None]
     result: Mapped[dict[str, Any] | None]
 

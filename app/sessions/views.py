@@ -6,12 +6,16 @@ from typing import Literal, Protocol, cast
 from pydantic import BaseModel, Field
 
 from app.errors import InvalidError, listing
-from app.instruments.instrument import Instrument
+from app.instruments.instrument import Instrument, progress_after
 from app.instruments.strategies import StrategyInForce
+from app.sessions import cautions
+from app.sessions.cautions import Cautions
 from core import stopping
-from core.belief import Estimate
+from core.arrays import Floats
+from core.belief import Estimate, Model
 from core.conflicts import conflicting
-from core.progress import Response, seeds_for
+from core.progress import Progress, Response, seeds_for
+from core.selection import TIE
 
 _FEW = 5
 
@@ -25,6 +29,9 @@ class Told(Protocol):
 
     @property
     def outcome(self) -> Outcome: ...
+
+    @property
+    def presenting(self) -> bool: ...
 
 
 class Ranked(BaseModel):
@@ -40,8 +47,8 @@ class Offer(BaseModel):
 
 
 class LikelyState(BaseModel):
-    state: list[str] = Field(description="The skills mastered; or the poset's state, or those it may be.")
-    undetermined: list[str] = Field(description="The skills or states that the evidence leaves open.")
+    state: list[str] = Field(description="The skills mastered, the conditions present, or what a poset's state may be.")
+    undetermined: list[str] = Field(description="What the evidence leaves open.")
     probability: float
 
 
@@ -57,60 +64,72 @@ class Conflict(BaseModel):
     message: str
 
 
-class View(Offer):
+class View(Cautions, Offer):
     step: int = Field(description="Counts responses, corrections and undos.")
     done: bool = Field(description="The advice to stop. Responses are accepted until the session is closed.")
     exact: bool
-    marginals: dict[str, float] = Field(description="Of each skill; in a poset, of being at or above a state.")
+    marginals: dict[str, float] = Field(
+        description="Of each skill or condition; in a poset, of being at or above a state."
+    )
     states: list[LikelyState] = Field(description="The likeliest few.")
     decision: Decision
     conflict: Conflict | None
     strategy: StrategyInForce
 
 
-def coded(instrument: Instrument, responses: Sequence[Told]) -> list[Response]:
-    return [(instrument.model.item_code(response.item), response.outcome) for response in responses]
+def progress_of(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[Told]) -> Progress:
+    model = instrument.model_for(strategy)
+    first, rest = ([response for response in responses if response.presenting is wanted] for wanted in (True, False))
+    return progress_after(model, _coded(model, first), _coded(model, rest))
 
 
 def must_be_open(instrument: Instrument, earlier: Sequence[Told], item: str) -> None:
     if not instrument.item(item).repeatable and any(response.item == item for response in earlier):
         raise InvalidError(f"Item {item} already has a response, and is not repeatable.")
+    if (factor := instrument.factors.get(item)) and factor.group:
+        for other in (instrument.factors.get(response.item) for response in earlier if response.outcome):
+            if other and other.group == factor.group:
+                raise InvalidError(f"{item} and {other.id} are both of the group {factor.group}. Give only one.")
     if len(earlier) >= stopping.MAX_ITEMS:
         raise InvalidError(f"A session holds at most {stopping.MAX_ITEMS:,} responses.")
 
 
 def ask(instrument: Instrument, strategy: StrategyInForce, seed: int, responses: Sequence[Told]) -> Offer:
-    advice = strategy.for_engine().ask(instrument.progress(coded(instrument, responses)), seeds_for(seed), _FEW)
-    ranking = zip(advice.items[0].tolist(), advice.scores[0].tolist(), strict=True)
+    """An item that tells nothing is offered only to make up a minimum length."""
+    advice = instrument.engine(strategy).ask(progress_of(instrument, strategy, responses), seeds_for(seed), _FEW)
+    model, reason = instrument.model_for(strategy), reason_of(stopping.Reason(advice.reasons[0]))
+    ranking = enumerate(zip(advice.items[0].tolist(), advice.scores[0].tolist(), strict=True))
     return Offer(
         next=[
-            Ranked(item=instrument.model.item_name(item), score=max(score, 0))
-            for item, score in ranking
-            if score > -float("inf")
+            Ranked(item=model.item_name(item), score=max(score, 0))
+            for rank, (item, score) in ranking
+            if score > TIE or not (rank or reason)
         ],
-        reason=reason_of(stopping.Reason(advice.reasons[0])),
+        reason=reason,
     )
 
 
 def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[Told], offer: Offer, step: int) -> View:
-    progress = instrument.progress(coded(instrument, responses))
-    belief = progress.belief
+    belief = progress_of(instrument, strategy, responses).belief
     conflict = _conflict(instrument, responses) if belief.conflicts[0] else None
-    best = belief.decisions()[0]
+    evidence = sum(response.outcome is not None and response.item in instrument.items for response in responses)
     return View(
         step=step,
         done=offer.reason is not None,
         reason=offer.reason,
         next=offer.next,
         exact=belief.exact,
-        marginals=dict(zip(instrument.model.features, belief.marginals()[0].tolist(), strict=True)),
+        marginals=dict(zip(instrument.names, belief.marginals()[0].tolist(), strict=True)),
         states=[
             LikelyState(state=list(label.names), undetermined=list(label.undetermined), probability=probability)
             for label, probability in belief.likeliest(_FEW)[0]
         ],
-        decision=decision_of(best, offer.reason, int(progress.evidence[0]), bool(conflict)),
+        decision=decision_of(
+            instrument, belief.decisions()[0], belief.marginals()[0], offer.reason, 0 if conflict else evidence
+        ),
         conflict=conflict,
         strategy=strategy,
+        **dict(cautions.of_network(belief) if instrument.network else {}),
     )
 
 
@@ -118,12 +137,21 @@ def reason_of(reason: stopping.Reason) -> Reason | None:
     return cast(Reason, reason.name.lower()) if reason else None
 
 
-def decision_of(estimate: Estimate, reason: Reason | None, evidence: int, conflict: bool) -> Decision:
-    """A test that was kept from its natural end concludes only what is more likely than not."""
+def decision_of(
+    instrument: Instrument, estimate: Estimate, marginals: Floats | None, reason: Reason | None, evidence: int
+) -> Decision:
+    """`evidence` counts the known outcomes that it can rest on.
+
+    A diagnosis, or a test that was kept from its natural end, concludes only what is more likely than not. "None of
+    these" is no conclusion while a can't-miss condition stands.
+    """
     label = estimate.label
-    known_beforehand = estimate.probability == 1 and not label.undetermined
-    ended = estimate.probability > 0.5 if reason in ("max_items", "corrected") else reason not in (None, "cut_short")
-    conclusive = ended and not conflict and (evidence > 0 or known_beforehand)
+    conclusive = reason not in (None, "cut_short") and (evidence > 0 or _has_one_state(instrument))
+    if instrument.network or reason in ("max_items", "corrected"):
+        conclusive &= estimate.probability > 0.5
+    if instrument.network and marginals is not None and not label.holds:
+        watched = zip(instrument.network.conditions, marginals, strict=True)
+        conclusive &= not any(one.cant_miss and chance >= one.cant_miss for one, chance in watched)
     return Decision(
         state=list(label.names),
         holds=list(label.holds),
@@ -133,11 +161,19 @@ def decision_of(estimate: Estimate, reason: Reason | None, evidence: int, confli
     )
 
 
+def _has_one_state(instrument: Instrument) -> bool:
+    return instrument.document.kind == "poset" and len(instrument.names) == 1
+
+
+def _coded(model: Model, responses: Sequence[Told]) -> list[Response]:
+    return [(model.item_code(response.item), response.outcome) for response in responses]
+
+
 def _conflict(instrument: Instrument, responses: Sequence[Told]) -> Conflict:
-    found = [responses[place] for place in conflicting(instrument.model, coded(instrument, responses))]
+    ordered = sorted(responses, key=lambda response: not response.presenting)
+    found = [ordered[place] for place in conflicting(instrument.model, _coded(instrument.model, ordered))]
     named = listing(f"{response.item}={response.outcome}" for response in found)
     return Conflict(
         items=[response.item for response in found],
-        message=f"No state of this instrument can give {named}. Correct a response, or keep the "
-        "instrument's probabilities off 0 and 1.",
+        message=f"No state of this instrument can give {named}. The last is set aside until one is corrected.",
     )

@@ -7,7 +7,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.web.problems import refusal
 
-MAX_BODY_BYTES = 20 * 2**20
+MAX_BODY_MB = 20
+MAX_UPLOAD_MB = 80
+"""For the page that takes an instrument's files: the HPO's two come to 44 MB."""
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -19,7 +21,7 @@ _DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 
 
 class Guard:
     def __init__(self, app: ASGIApp) -> None:
-        self.app = RequestBodyLimitMiddleware(app, MAX_BODY_BYTES)
+        self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -37,8 +39,8 @@ class Guard:
             await send(message)
 
         # The middleware enforces the limit on any body; this gives a declared one a proper explanation.
-        request = Request(scope)
-        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            reply = refusal(request, 413, f"The request is larger than {MAX_BODY_BYTES >> 20} MB.")
+        request, limit = Request(scope), MAX_UPLOAD_MB if path == "/instruments" else MAX_BODY_MB
+        if int(request.headers.get("content-length", 0)) > limit << 20:
+            reply = refusal(request, 413, f"The request is larger than {limit} MB.")
             return await reply(scope, receive, send_guarded)
-        return await self.app(scope, receive, send_guarded)
+        return await RequestBodyLimitMiddleware(self.app, limit << 20)(scope, receive, send_guarded)

@@ -7,18 +7,12 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
+from core.logs import log_of
 from core.poset.items import Item
 from core.poset.masses import masses_of
 
-NEVER = -1e200
-"""The logarithm of 0. It is finite so that it can pass through a matrix product."""
-
 _TABLE_CELLS = 2**22
 """Up to this many items times states, batches look their likelihoods up."""
-
-
-def log_of(probabilities: Floats) -> Floats:
-    return np.log(probabilities, out=np.full(probabilities.shape, NEVER), where=probabilities > 0)
 
 
 class Bank:
@@ -29,6 +23,7 @@ class Bank:
     def __init__(self, items: Sequence[Item], has: Bools) -> None:
         self.items, self._has = items, has
         self.repeatable = np.array([item.repeatable for item in items], np.bool_)
+        self.costs = np.array([item.cost for item in items], np.float64)
         self.least = np.array([min(item.success) for item in items])
         self.greatest = np.array([max(item.success) for item in items])
         events = [item.events() for item in items]

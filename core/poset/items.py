@@ -38,6 +38,7 @@ class Item:
     gate: Literal["all", "any", "pattern"]
     success: tuple[float, ...]
     repeatable: bool = False
+    cost: float = 1
 
     def events(self) -> list[Event]:
         """The events whose indicators, with a constant, span every function of this item's level."""
@@ -67,9 +68,9 @@ class Item:
         return levels
 
 
-def dina(name: str, features: tuple[int, ...], guess: float, slip: float, repeatable: bool = False) -> Item:
-    return Item(name, features, "all", (guess, 1 - slip), repeatable)
+def dina(name: str, features: tuple[int, ...], guess: float, slip: float) -> Item:
+    return Item(name, features, "all", (guess, 1 - slip))
 
 
-def dino(name: str, features: tuple[int, ...], guess: float, slip: float, repeatable: bool = False) -> Item:
-    return Item(name, features, "any", (1 - slip, guess), repeatable)
+def dino(name: str, features: tuple[int, ...], guess: float, slip: float) -> Item:
+    return Item(name, features, "any", (1 - slip, guess))

@@ -10,17 +10,15 @@ import numpy as np
 
 from core import chance
 from core.arrays import Bools, Floats, Ints, Seeds
-from core.belief import Candidates, Estimate, Label, Statistic
+from core.belief import Candidates, Estimate, Label, Statistic, tell_by_halves
 from core.errors import ModelError
-from core.poset.bank import NEVER, Bank, log_of
+from core.logs import NEVER, SAME_ODDS, greatest, log_of
+from core.poset.bank import Bank
 from core.poset.items import Event, Item
 from core.poset.masses import masses_of
 from core.poset.merging import merge
 from core.poset.space import Space
 from core.stock import Stock
-
-_SAME_ODDS = 1e-9
-"""States whose log probabilities are this close tie."""
 
 
 class PosetModel:
@@ -58,7 +56,9 @@ class PosetModel:
 
     def prior(self, subjects: int = 1) -> "PosetBelief":
         log_odds = np.broadcast_to(self._log_prior, (subjects, len(self._log_prior)))
-        return PosetBelief(self, log_odds, Stock.full(subjects, self.bank.repeatable), np.zeros(subjects, np.intp))
+        return PosetBelief(
+            self, log_odds, Stock.full(subjects, self.bank.repeatable, self.bank.costs), np.zeros(subjects, np.intp)
+        )
 
     def success(self, states: Ints, items: Ints) -> Floats:
         return self.bank.success(states, items)
@@ -112,9 +112,8 @@ class PosetBelief:
         top = log_odds.max(axis=1, keepdims=True)
         impossible = top[:, 0] < NEVER / 2
         if impossible.any():
-            if items.shape[1] > 1:  # Find the response at fault, and keep the others.
-                half = items.shape[1] // 2
-                return self.tell(items[:, :half], outcomes[:, :half]).tell(items[:, half:], outcomes[:, half:])
+            if items.shape[1] > 1:
+                return tell_by_halves(self, items, outcomes)
             log_odds[impossible], top[impossible] = self.log_odds[impossible], 0
         log_odds -= top
         return PosetBelief(self.model, log_odds, self.stock.after(items, outcomes), self.conflicts + impossible)
@@ -131,9 +130,6 @@ class PosetBelief:
     def expect(self, statistic: Statistic) -> Floats:
         return self.model.bank.expect(statistic, self._masses)
 
-    def success_range(self) -> tuple[Floats, Floats]:
-        return self.model.bank.least, self.model.bank.greatest
-
     def success_if_likeliest(self) -> Floats:
         certain = np.zeros(self.log_odds.shape)
         certain[np.arange(len(certain)), self._leaders().argmax(axis=1)] = 1
@@ -145,6 +141,9 @@ class PosetBelief:
     def confidence(self) -> Floats:
         return np.asarray(self.posterior.max(axis=1))
 
+    def pressing(self, subjects: Ints) -> Floats:
+        return np.zeros((len(subjects), len(self.model.bank.items)))
+
     def decisions(self) -> list[Estimate]:
         leaders = self._leaders()
         labels = self.model.labels(leaders.argmax(axis=1))
@@ -155,7 +154,7 @@ class PosetBelief:
     def likeliest(self, count: int) -> list[list[Estimate]]:
         estimates = []
         for log_odds, posterior in zip(self.log_odds, self.posterior, strict=True):
-            states = _greatest(log_odds, count)
+            states = greatest(log_odds, count)
             estimates.append(list(map(Estimate, self.model.labels(states), posterior[states].tolist())))
         return estimates
 
@@ -165,13 +164,4 @@ class PosetBelief:
         return np.array([row.searchsorted(shares * row[-1], side="right") for row in sums])
 
     def _leaders(self) -> Bools:
-        return self.log_odds >= -_SAME_ODDS
-
-
-def _greatest(log_odds: Floats, count: int) -> Ints:
-    """The places of the `count` greatest, in falling order; ties go by place."""
-    rounded = np.rint(log_odds / _SAME_ODDS)
-    place = max(0, len(rounded) - count)
-    floor = np.partition(rounded, place)[place]
-    chosen = np.concatenate([np.flatnonzero(rounded > floor), np.flatnonzero(rounded == floor)[:count]])
-    return chosen[np.argsort(-rounded[chosen], kind="stable")][:count]
+        return self.log_odds >= -SAME_ODDS

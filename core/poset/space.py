@@ -8,20 +8,17 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from core.arrays import Bools, Floats
 from core.errors import ModelError
+from core.order import Order, bottom_up
 
 MAX_FREE_SKILLS = 20
 MAX_PROFILES = 2**MAX_FREE_SKILLS
 MAX_CELLS = 2**25
 """For any table of states against features or items."""
-
-Order = Mapping[str, Sequence[str]]
-"""Each feature with those directly below it: a skill's prerequisites, or the points that a point covers."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +40,7 @@ class Space:
 def explicit_poset(covers: Order) -> Space:
     space = Space(tuple(covers), np.eye(len(covers), dtype=np.bool_), explicit=True)
     below = space.has.T.copy()
-    for point in _bottom_up(covers, "covers"):
+    for point in bottom_up(covers, "covers"):
         below[space.rows([point])] |= below[list(space.rows(covers[point]))].any(axis=0)
     space.has[:] = below.T
     return space
@@ -51,7 +48,7 @@ def explicit_poset(covers: Order) -> Space:
 
 def all_profiles(prerequisites: Order) -> Space:
     """Every set of skills that holds the prerequisites of its members."""
-    order = _bottom_up(prerequisites, "prerequisites")
+    order = bottom_up(prerequisites, "prerequisites")
     most = min(MAX_PROFILES, MAX_CELLS // len(order))
     refusal = ModelError(
         f"These {len(order)} skills allow too many profiles for exact inference. The limit is {MAX_FREE_SKILLS} skills "
@@ -77,7 +74,7 @@ def all_profiles(prerequisites: Order) -> Space:
 
 def listed_profiles(prerequisites: Order, profiles: Sequence[Collection[str]]) -> Space:
     """Just these sets of skills, in this order."""
-    _bottom_up(prerequisites, "prerequisites")
+    bottom_up(prerequisites, "prerequisites")
     if len(prerequisites) * len(profiles) > MAX_CELLS:
         raise ModelError(f"Skills times listed profiles must be at most {MAX_CELLS:,}.")
     space = Space(tuple(prerequisites), np.zeros((len(prerequisites), len(profiles)), np.bool_))
@@ -96,10 +93,3 @@ def independent_prior(space: Space, prerequisites: Order, chances: Mapping[str, 
         ready = space.has[list(space.rows(prerequisites[skill]))].all(axis=0)
         np.multiply(prior, np.where(mastered, chances[skill], 1 - chances[skill]), out=prior, where=ready)
     return prior
-
-
-def _bottom_up(order: Order, relation: str) -> list[str]:
-    try:
-        return list(TopologicalSorter(order).static_order())
-    except CycleError as error:
-        raise ModelError(f"The {relation} form a cycle: {' → '.join(error.args[1])}.") from None

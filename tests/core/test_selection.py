@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.poset.selection import RULES, class_u
 from core.progress import Progress, seeds_for
-from core.selection import RULES, class_u
 from core.stopping import Reason, Stopping
 from core.strategy import Strategy
 from tests import brute_force, samples

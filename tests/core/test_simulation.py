@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from core import simulation
+from core.poset.selection import RULES
 from core.progress import Progress, seeds_for
-from core.selection import RULES
 from core.stopping import Stopping
 from core.strategy import Strategy
 from tests import samples

@@ -17,7 +17,11 @@ def test_check_and_convert(command, table, tmp_path):
     out = tmp_path / "out.json"
     command("convert", table, "-o", out)
     assert json.loads(out.read_text())["items"][2]["guess"] == 0.0001
-    assert command.json("check", out) == command.json("check", table) == {"states": 4, "items": 3, "warnings": []}
+    assert (
+        command.json("check", out)
+        == command.json("check", table)
+        == {"states": 4, "features": 2, "items": 3, "warnings": []}
+    )
     assert "exactly 0 or 1" in command("check", table, "--as-written").out
 
 
@@ -59,7 +63,7 @@ def test_replay_matches_columns_by_name(command, table, tmp_path):
         (["next", "TABLE", "q0=1", "q0=0"], "already has a response"),
         (["next", "TABLE", "--select", "best"], "no rule 'best'"),
         (["simulate", "TABLE", "--stop-probability", "95"], "stop.probability"),
-        (["convert", "TABLE", "-o", "TABLE"], "being read"),
+        (["convert", "TABLE", "-o", "TABLE"], "left as it is"),
         (["serve", "--port", "0", "--public-url", "example.org"], "needs a scheme"),
     ],
 )

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import selection
+from core.poset.selection import pwkl
 from core.poset.transform import superset_sums
 from core.progress import Progress, seeds_for
 from tests import brute_force, samples
@@ -70,7 +71,7 @@ def test_pwkl_weighs_divergence_from_a_likeliest_state(case):
         return sum(w * (p * math.log(p / q) + (1 - p) * math.log((1 - p) / (1 - q))) for w, q in others)
 
     leaders = [min(group) for group, chance in groups.items() if chance >= max(groups.values()) * (1 - 1e-9)]
-    found = selection.pwkl(told(*case), seeds_for(0))[0]
+    found = pwkl(told(*case), seeds_for(0))[0]
     assert any(
         found == pytest.approx([divergence(item, leader) for item in document["items"]], abs=1e-8) for leader in leaders
     )

@@ -1,0 +1,1 @@
+"""The kinds of instrument. Each has a document, and a module that makes its model and checks it."""

@@ -1,0 +1,114 @@
+"""Exactly one condition, which may be unlisted.
+
+An unlisted condition is taken to be a look-alike of some listed one: each of its findings occurs at a rate halfway
+between that condition's and the average. So any one finding occurs at its average rate, but a few typical findings
+do not prove a listed condition, as they would against a condition that was average throughout.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, vstack
+
+from core.arrays import Bools, Floats, Ints
+from core.belief import Statistic
+from core.errors import ModelError
+from core.logs import NEVER, greatest, log_of, normalised
+from core.network.network import Evidence, Network, with_data
+from core.network.posterior import Cloud, Combination, Quality
+from core.network.table import Table
+
+_CELLS_AT_ONCE = 2**22
+
+
+class OneCondition:
+    """The states are the conditions, then their look-alikes."""
+
+    def __init__(self, network: Network) -> None:
+        if not network.priors.max() > 0:
+            raise ModelError("The prior gives no condition any weight.")
+        self.network = network
+        self._log_priors = normalised(log_of(network.priors))
+        leaks, links = network.leaks, network.links
+        listed = with_data(links, leaks[links.indices] + (1 - leaks[links.indices]) * links.data)
+        self.average = leaks + (1 - leaks) * (np.exp(self._log_priors) @ links)
+        alike = with_data(links, (listed.data + self.average[links.indices]) / 2)
+        self.table = Table(np.array([leaks, (leaks + self.average) / 2]), csr_array(vstack([listed, alike])))
+
+    def possible(self, evidence: Evidence) -> Bools:
+        return np.asarray(self._log_weights(evidence).max(axis=1) > NEVER / 2)
+
+    def posterior(self, evidence: Evidence) -> "OnePosterior":
+        return OnePosterior(self.table, normalised(self._log_weights(evidence)))
+
+    def success(self, states: Bools, items: Ints) -> Floats:
+        rows = states[:, :-1].argmax(axis=1) + states[:, -1] * len(self._log_priors)
+        return self.table.rows(rows)[np.arange(len(items)), items]
+
+    def _log_weights(self, evidence: Evidence) -> Floats:
+        listed = self._log_priors + self.network.log_odds_factors(evidence)
+        listed = np.where(listed < NEVER / 2, NEVER, normalised(listed))
+        shares = log_of(np.array([1 - self.network.unlisted, self.network.unlisted]))
+        weights = np.concatenate([listed + shares[0], listed + shares[1]], axis=1)
+        step = max(1, _CELLS_AT_ONCE // weights.shape[1])
+        for counts, present in zip(evidence, (True, False), strict=True):
+            seen = np.flatnonzero(counts.any(axis=0))
+            for first in range(0, len(seen), step):
+                findings = seen[first : first + step]
+                chances = self.table.columns(findings)
+                weights += counts[:, findings] @ log_of(chances if present else 1 - chances).T
+        return weights
+
+
+@dataclass(frozen=True, eq=False)
+class OnePosterior:
+    table: Table
+    log_probabilities: Floats
+    quality = Quality(exact=True, converged=True, scores_from_draws=False)
+
+    @cached_property
+    def _weights(self) -> Floats:
+        return np.exp(self.log_probabilities)
+
+    @property
+    def marginals(self) -> Floats:
+        return self._weights[:, : self._weights.shape[1] // 2]
+
+    @cached_property
+    def none(self) -> Floats:
+        return np.asarray(self._weights[:, self._weights.shape[1] // 2 :].sum(axis=1))
+
+    @property
+    def confidence(self) -> Floats:
+        top = self.marginals.max(axis=1)
+        return np.where(top >= self.none, top, 0)
+
+    def take(self, subjects: Ints) -> "OnePosterior":
+        return OnePosterior(self.table, self.log_probabilities[subjects])
+
+    def expect(self, statistic: Statistic) -> Floats:
+        return self.table.total(statistic, self._weights)
+
+    def success_given(self, condition: int) -> Floats:
+        return self.table.rows(np.array([condition])).repeat(len(self._weights), axis=0)
+
+    def clouds(self) -> list[Cloud]:
+        return [Cloud(self.table, self._weights, self.log_probabilities)]
+
+    def likeliest(self, count: int) -> list[list[Combination]]:
+        return [
+            [
+                ((place,) if place < len(row) - 1 else (), float(row[place]))
+                for place in greatest(log_of(row), count).tolist()
+            ]
+            for row in np.column_stack([self.marginals, self.none])
+        ]
+
+    def draw(self, generator: np.random.Generator) -> Bools:
+        subjects, conditions = self.marginals.shape
+        sums = self._weights.cumsum(axis=1)
+        states = (sums <= generator.random() * sums[:, -1:]).sum(axis=1)
+        drawn = np.zeros((subjects, conditions + 1), np.bool_)
+        drawn[np.arange(subjects), states % conditions], drawn[:, -1] = True, states >= conditions
+        return drawn

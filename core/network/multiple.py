@@ -1,0 +1,130 @@
+"""Any number of conditions, each independent of the others beforehand."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.belief import Statistic
+from core.logs import NEVER, log_of
+from core.network import exact
+from core.network.combination import CombinationPosterior, table_of
+from core.network.groups import Group, Solution, Solver, all_subsets
+from core.network.network import Evidence, Network
+from core.network.noisy_or import chance_of, strength
+from core.network.posterior import Cloud, Combination, Quality
+from core.network.table import Table
+from core.selection import success
+
+Method = Literal["exact", "sampling", "bp", "max_product"]
+
+_SMALL = 14
+_SMALL_CELLS = 2**20
+"""Items are scored exactly on networks of at most so many conditions, and so many combinations times items."""
+
+
+def _compiled(module: str, name: str) -> Solver:
+    """Loaded on first use, as Numba takes longer to load than most cases take to solve."""
+    return lambda group, generator: getattr(import_module(f"core.network.{module}"), name)(group, generator)
+
+
+def _exact_within_reach(group: Group, generator: np.random.Generator) -> Solution:
+    return exact.solve(group, generator) or _SOLVERS["sampling"](group, generator)
+
+
+_SOLVERS: dict[Method, Solver] = {
+    "exact": _exact_within_reach,
+    "sampling": _compiled("sampling", "solve"),
+    "bp": _compiled("propagation", "belief_propagation"),
+    "max_product": _compiled("propagation", "max_product"),
+}
+
+
+class AnyConditions:
+    def __init__(self, network: Network, method: Method) -> None:
+        self.network, self._solver = network, _SOLVERS[method]
+
+    def possible(self, evidence: Evidence) -> Bools:
+        log_on, log_off = self._folded(evidence)
+        leaks = self.network.leaks
+        caused = (leaks > 0) | ((log_on > NEVER / 2) @ self.network.links > 0)
+        impossible = (evidence.present > 0) & ~caused | (evidence.absent > 0) & (leaks == 1)
+        return np.asarray(~impossible.any(axis=1) & (np.maximum(log_on, log_off) > NEVER / 2).all(axis=1))
+
+    def posterior(self, evidence: Evidence) -> "Cohort":
+        """Subjects with the same evidence share the work."""
+        log_on, log_off = self._folded(evidence)
+        log_total = np.logaddexp(log_on, log_off)
+        solved: dict[bytes, CombinationPosterior] = {}
+        subjects = []
+        for on, off, counts in zip(log_on - log_total, log_off - log_total, evidence.present, strict=True):
+            present = np.arange(len(counts)).repeat(counts.astype(np.intp))
+            if (key := on.tobytes() + present.tobytes()) not in solved:
+                solved[key] = CombinationPosterior(self.network, self._solver, self._everything, on, off, present)
+            subjects.append(solved[key])
+        return Cohort(subjects)
+
+    def success(self, states: Bools, items: Ints) -> Floats:
+        strengths = strength(self.network.links_by_item[:, items].toarray().T)
+        return chance_of(strength(self.network.leaks[items]) + (strengths * states[:, :-1]).sum(axis=1))
+
+    def _folded(self, evidence: Evidence) -> tuple[Floats, Floats]:
+        """`[subjects, conditions]` log weights of present and absent, given the factors and the absent findings."""
+        network = self.network
+        log_on = (
+            log_of(network.priors) + network.log_odds_factors(evidence) + (network.log_misses @ evidence.absent.T).T
+        )
+        return log_on, np.broadcast_to(log_of(1 - network.priors), log_on.shape)
+
+    @cached_property
+    def _everything(self) -> Table | None:
+        conditions, items = self.network.links.shape
+        small = conditions <= _SMALL and items << conditions <= _SMALL_CELLS
+        return table_of(self.network, all_subsets(conditions)) if small else None
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """A batch whose subjects are solved one by one."""
+
+    subjects: list[CombinationPosterior]
+
+    @property
+    def marginals(self) -> Floats:
+        return np.array([subject.marginals for subject in self.subjects])
+
+    @property
+    def none(self) -> Floats:
+        return np.array([subject.none for subject in self.subjects])
+
+    @property
+    def confidence(self) -> Floats:
+        return np.array([probability if on else 0.0 for [(on, probability)] in self.likeliest(1)])
+
+    @property
+    def quality(self) -> Quality:
+        exact, converged, drawn = zip(*(subject.quality for subject in self.subjects), strict=True)
+        return Quality(all(exact), all(converged), any(drawn))
+
+    def take(self, subjects: Ints) -> "Cohort":
+        return Cohort([self.subjects[subject] for subject in subjects])
+
+    def expect(self, statistic: Statistic) -> Floats:
+        return np.array([subject.expect(statistic) for subject in self.subjects])
+
+    def success_given(self, condition: int) -> Floats:
+        given = {subject: subject.given(condition).expect(success) for subject in set(self.subjects)}
+        return np.array([given[subject] for subject in self.subjects])
+
+    def clouds(self) -> Iterable[Cloud]:
+        return (subject.cloud() for subject in self.subjects)
+
+    def likeliest(self, count: int) -> list[list[Combination]]:
+        return [subject.likeliest(count) for subject in self.subjects]
+
+    def draw(self, generator: np.random.Generator) -> Bools:
+        return np.array([np.append(subject.draws(generator, 1), False) for subject in self.subjects])

@@ -1,0 +1,92 @@
+"""A noisy-OR network as arrays, and the evidence about a batch of subjects."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from core.arrays import Bools, Floats, Ints
+from core.logs import log_of
+from core.network.noisy_or import strength
+
+
+class Evidence(NamedTuple):
+    """How often each finding was seen present and absent, `[subjects, findings]`."""
+
+    present: Floats
+    absent: Floats
+
+    def plus(self, items: Ints, outcomes: Floats) -> "Evidence":
+        more = Evidence(self.present.copy(), self.absent.copy())
+        for counts, outcome in zip(more, (1, 0), strict=True):
+            subjects, responses = np.nonzero(outcomes == outcome)
+            np.add.at(counts, (subjects, items[subjects, responses]), 1)
+        return more
+
+    def take(self, subjects: Ints | slice) -> "Evidence":
+        return Evidence(self.present[subjects], self.absent[subjects])
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A factor (an age band, say) is an item with no links that is never asked. Present, it scales the prior odds."""
+
+    conditions: tuple[str, ...]
+    items: tuple[str, ...]
+    priors: Floats
+    """`[conditions]`: probabilities or, if exclusive, weights."""
+    leaks: Floats
+    links: csr_array
+    """`[conditions, items]`, already passed up the hierarchy."""
+    log_factors: csr_array
+    """`[conditions, items]`."""
+    above: csr_array
+    """`[items, items]`: 1 where the row implies the column."""
+    costs: Floats
+    repeatable: Bools
+    askable: Bools
+    thresholds: Floats
+    """`[conditions]`: what a can't-miss condition must fall under; NaN for the others."""
+    exclusive: bool = False
+    unlisted: float = 0
+
+    @cached_property
+    def strengths(self) -> csr_array:
+        return with_data(self.links, strength(self.links.data))
+
+    @cached_property
+    def log_misses(self) -> csr_array:
+        """Of 1 - link."""
+        return with_data(self.links, log_of(1 - self.links.data))
+
+    @cached_property
+    def links_by_item(self) -> csc_array:
+        return self.links.tocsc()
+
+    @cached_property
+    def has_certainties(self) -> bool:
+        """Whether any responses could be impossible, the hierarchy aside."""
+        numbers = np.concatenate([self.leaks, self.links.data, self.priors, np.exp(self.log_factors.data.clip(max=-1))])
+        return bool(np.isin(numbers, (0, 1)).any())
+
+    def implied(self, evidence: Evidence) -> tuple[Bools, Bools]:
+        """What is present because a narrower finding is, and what is absent because a broader one is."""
+        if not self.above.nnz:
+            nothing = np.zeros(evidence.present.shape, np.bool_)
+            return nothing, nothing
+        return evidence.present @ self.above > 0, (self.above @ evidence.absent.T).T > 0
+
+    def counted_once(self, evidence: Evidence) -> Evidence:
+        present, absent = self.implied(evidence)
+        return Evidence(evidence.present * ~present, evidence.absent * ~absent)
+
+    def log_odds_factors(self, evidence: Evidence) -> Floats:
+        """`[subjects, conditions]`."""
+        return np.asarray((self.log_factors @ evidence.present.clip(max=1).T).T)
+
+
+def with_data(matrix: csr_array, data: Floats) -> csr_array:
+    """Other values in the same places."""
+    return csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)

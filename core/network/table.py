@@ -1,0 +1,47 @@
+"""Every finding's probability in each of some states. A state raises only a few above a baseline, so it is sparse."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from core.arrays import Floats, Ints
+from core.belief import Statistic
+from core.network.network import with_data
+
+
+class Table:
+    """The states come in equal blocks, and `baselines` is `[blocks, findings]`. `raised` is `[states, findings]`."""
+
+    def __init__(self, baselines: Floats, raised: csr_array) -> None:
+        self.baselines, self.raised = baselines, raised
+        self._block_size = raised.shape[0] // len(baselines)
+        self._terms: dict[Statistic, tuple[Floats, csr_array]] = {}
+
+    def total(self, statistic: Statistic, weights: Floats) -> Floats:
+        """`[subjects, findings]`: the sum over states of `[subjects, states]` weights times the statistic."""
+        if statistic not in self._terms:
+            base = statistic(self.baselines)
+            self._terms[statistic] = base, with_data(self.raised, statistic(self.raised.data) - base.take(self._under))
+        base, differences = self._terms[statistic]
+        blocks = weights.reshape(len(weights), len(base), -1).sum(axis=2)
+        return np.asarray(blocks @ base + weights @ differences)
+
+    def rows(self, states: Ints) -> Floats:
+        """`[states, findings]`, dense."""
+        return np.asarray(np.maximum(self.raised[states].toarray(), self.baselines[states // self._block_size]))
+
+    def columns(self, findings: Ints) -> Floats:
+        """`[states, findings]`, dense."""
+        baselines = self.baselines[:, findings].repeat(self._block_size, axis=0)
+        return np.asarray(np.maximum(self._by_finding[:, findings].toarray(), baselines))
+
+    @cached_property
+    def _under(self) -> Ints:
+        """For each entry of `raised`, the flat place of its baseline."""
+        entries = np.diff(self.raised.indptr[:: self._block_size])
+        return np.asarray(self.raised.indices + np.arange(len(entries)).repeat(entries) * self.raised.shape[1], np.intp)
+
+    @cached_property
+    def _by_finding(self) -> csc_array:
+        return self.raised.tocsc()

@@ -9,6 +9,8 @@ from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 
 from app.accounts import account_pages, people_pages, sign_in_pages
+from app.console import api as console_api
+from app.console import pages as console_pages
 from app.database import Database
 from app.instruments import api as instruments_api
 from app.instruments import pages as instruments_pages
@@ -22,7 +24,7 @@ from app.web.context import Transaction
 from app.web.guard import Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
 
-_API_ROUTERS = [instruments_api.router, reports_api.router, sessions_api.router]
+_API_ROUTERS = [instruments_api.router, reports_api.router, sessions_api.router, console_api.router]
 _PAGE_ROUTERS = [
     sign_in_pages.router,
     account_pages.router,
@@ -30,6 +32,7 @@ _PAGE_ROUTERS = [
     instruments_pages.router,
     reports_pages.router,
     sessions_pages.router,
+    console_pages.router,
     examinee.router,
 ]
 

@@ -15,6 +15,13 @@ def percent(probability: float) -> str:
     return f"{probability:.0%}"
 
 
+def fine_percent(probability: float) -> str:
+    """With a decimal where it is small, for comparing with a threshold."""
+    if probability < 0.001:
+        return "<0.1%"
+    return f"{probability:.1%}" if probability < 0.0995 else percent(probability)
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -7,16 +7,20 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.resources import files
+from itertools import cycle
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx2
 
+from app.instruments.documents import as_json
+from app.instruments.reading import read_files
 from benchmarks.posets import random_bank
 from benchmarks.server import Server, serving
-from benchmarks.timing import Row, timed
+from benchmarks.timing import HPO, Row, timed
 
+HPO_FILES = ("hp.obo", "phenotype.hpoa")
 FRACTIONS = files("app.examples") / "fractions.json"
 
 
@@ -46,6 +50,28 @@ def session_rows(api: httpx2.Client, browser: httpx2.Client, name: str, document
     yield Row(f"Examinee's page, {name}", typical(lambda: browser.get(view["link"]).raise_for_status(), 9))
 
 
+def console_rows(
+    api: httpx2.Client, browser: httpx2.Client, name: str, document: object, first: list[str]
+) -> Iterator[Row]:
+    """A step is what a clinician waits for after a key: recording the result, and the whole page that follows."""
+    instrument = api.post("/instruments", json=document).raise_for_status().json()["id"]
+    page = f"/sessions/{api.post('/sessions', json={'instrument': instrument}).json()['id']}"
+    for number, item in enumerate(first):
+        api.post(f"{page}/responses", json={"step": number, "item": item, "outcome": 1}).raise_for_status()
+    shown, outcomes = [browser.get(f"{page}/console").text], cycle("0010")
+
+    def step() -> None:
+        form = dict(reversed(re.findall(r'name="(csrf|step|item)" value="(.*?)"', shown[-1])))
+        reply = browser.post(f"{page}/responses", data=form | {"outcome": next(outcomes), "place": "/console"})
+        shown.append(reply.raise_for_status().text)
+
+    times = [timed(step)[1] for _ in range(12)]
+    yield Row(f"Console step, {name}", median(times), f"slowest {max(times) * 1e3:.0f} ms")
+    yield Row(
+        f"Console search, {name}", typical(lambda: browser.get(f"{page}/console/matches?q=a").raise_for_status(), 9)
+    )
+
+
 def run() -> Iterator[Row]:
     for arguments in (["--help"], ["next", str(FRACTIONS)], ["simulate", str(FRACTIONS), "-n", "10000"]):
         command = partial(subprocess.check_output, [sys.executable, "-m", "app.cli", *arguments])
@@ -55,3 +81,9 @@ def run() -> Iterator[Row]:
         yield Row("GET /healthz", typical(lambda: browser.get("/healthz"), 30), "the floor for those below")
         yield from session_rows(api, browser, "fraction example", json.loads(FRACTIONS.read_bytes()))
         yield from session_rows(api, browser, "20 skills x 500 items", random_bank(20, 500))
+        chest = json.loads((files("app.examples") / "chest.json").read_bytes())
+        yield from console_rows(api, browser, "chest example", chest, ["pleuritic_pain", "breathlessness"])
+        if HPO:
+            hpo, seconds = timed(partial(read_files, "HPO", {name: (HPO / name).read_bytes() for name in HPO_FILES}))
+            yield Row("Reading the HPO", seconds, f"{len(hpo.names):,} diseases, {len(hpo.items):,} terms")
+            yield from console_rows(api, browser, "HPO", as_json(hpo.document), ["HP:0001250", "HP:0000252"])

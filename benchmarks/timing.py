@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
 
-DATA = Path(os.environ["ASCERTAIN_DATA"]) if os.environ.get("ASCERTAIN_DATA") else None
+DATA, HPO = (Path(folder) if (folder := os.environ.get(name)) else None for name in ("ASCERTAIN_DATA", "ASCERTAIN_HPO"))
 
 
 class Row(NamedTuple):

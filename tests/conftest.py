@@ -33,12 +33,20 @@ def database_url(request, tmp_path):
     engine.dispose()
 
 
+def folder_in(variable, what):
+    if not os.environ.get(variable):
+        pytest.skip(f"needs {what}: set {variable} to its folder")
+    return Path(os.environ[variable])
+
+
 @pytest.fixture(scope="session")
 def data():
-    folder = os.environ.get("ASCERTAIN_DATA")
-    if not folder:
-        pytest.skip("needs outside data: set ASCERTAIN_DATA to its folder")
-    return Path(folder)
+    return folder_in("ASCERTAIN_DATA", "outside data")
+
+
+@pytest.fixture(scope="session")
+def hpo():
+    return folder_in("ASCERTAIN_HPO", "release 2025-01-16 of the Human Phenotype Ontology")
 
 
 @pytest.fixture

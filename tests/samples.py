@@ -6,6 +6,7 @@ from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
 
 FRACTIONS = files("app.examples") / "fractions.json"
+CHEST = files("app.examples") / "chest.json"
 DIAMOND = files("app.examples") / "diamond.json"
 
 

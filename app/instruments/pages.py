@@ -71,7 +71,11 @@ def items(
     published = service.find(db, actor, instrument_id)
     instrument = service.load(db, published.id)
     return page.show(
-        "instruments/items.html", published=published, instrument=instrument, first=first, size=_ITEMS_A_PAGE
+        f"instruments/{'findings' if instrument.network else 'items'}.html",
+        published=published,
+        instrument=instrument,
+        first=first,
+        size=_ITEMS_A_PAGE,
     )
 
 

@@ -144,7 +144,7 @@ class Log:
         """A closed session's view is the one that was logged, whatever has changed since."""
         return View.model_validate(self.closings[-1].result) if self.closings else self.view_with(self.offer)
 
-    @property
+    @cached_property
     def belief(self) -> Belief:
         return views.progress_of(self.instrument, self.strategy, self.responses).belief
 

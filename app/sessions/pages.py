@@ -125,9 +125,8 @@ def undo(
 def close(
     session_id: str, page: Pages, actor: SignedIn, db: Transaction, conclusion: Text = "", note: Text = ""
 ) -> Response:
-    service.close(
-        db, actor, session_id, validated(_CONCLUSION, {"conclusion": conclusion, "note": note.replace("\r\n", "\n")})
-    )
+    written = validated(_CONCLUSION, {"conclusion": conclusion, "note": note.replace("\r\n", "\n")})
+    service.close(db, actor, session_id, None, written)
     return page.go(f"/sessions/{session_id}")
 
 

@@ -12,7 +12,7 @@ from app.errors import AscertainError, listing
 from app.questions.markup import render, render_inline
 from app.questions.scoring import answer_text, key_text
 from app.web import cookies
-from app.wording import counted, percent
+from app.wording import counted, fine_percent, percent
 
 templates = Environment(
     loader=PackageLoader("app.templates", "."),
@@ -24,6 +24,7 @@ templates = Environment(
 templates.filters.update(
     answer_text=answer_text,
     counted=counted,
+    fine_percent=fine_percent,
     key_text=key_text,
     listing=listing,
     markdown=render,

@@ -1,4 +1,4 @@
-// Keeps the page of an open session current, and lets the desk be worked from the keyboard.
+// Keeps the page of an open session current.
 import { enhance } from "./page.js";
 
 const main = document.querySelector("main");
@@ -28,10 +28,5 @@ async function poll() {
   }
   setTimeout(poll, INTERVAL_MS);
 }
-
-document.addEventListener("keydown", (event) => {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select")) return;
-  main.querySelector(`[data-key="${CSS.escape(event.key)}"]`)?.click();
-});
 
 setTimeout(poll, INTERVAL_MS);

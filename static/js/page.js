@@ -18,4 +18,15 @@ document.addEventListener("click", ({ target }) => {
   }
 });
 
+// A control with `data-key` is worked by that key, unless one is typing.
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.matches("input, select, textarea");
+  if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  if (!control) return;
+  event.preventDefault();
+  control.focus();
+  control.click();
+});
+
 enhance(document);

@@ -6,7 +6,9 @@ from hypothesis import given
 from app.errors import InvalidError
 from app.instruments.checks import check
 from app.instruments.documents import as_json, parse
-from app.instruments.strategies import DEFAULT, StrategyChoice
+from app.instruments.strategies import DEFAULT, NETWORK_RULES, POSET_RULES, StrategyChoice
+from core.network import selection as network_selection
+from core.poset import selection as poset_selection
 from tests import brute_force, samples
 from tests.samples import skills
 
@@ -88,3 +90,8 @@ def test_a_stopping_rule_replaces_the_default_and_limits_only_add(stop, in_force
     default = DEFAULT.but(StrategyChoice(stop={"max_items": 30}))
     found = default.but(StrategyChoice(stop=stop)).stop
     assert (found.probability, found.min_items, found.max_items) == in_force
+
+
+def test_the_rules_on_offer_are_those_of_the_engine():
+    assert set(POSET_RULES) == set(poset_selection.RULES)
+    assert set(NETWORK_RULES) == {*network_selection.RULES, "target"}

@@ -1,0 +1,55 @@
+"""Finding a finding by its name, a synonym or its id."""
+
+import heapq
+import re
+import unicodedata
+from functools import lru_cache
+
+from pydantic import BaseModel, Field
+
+from app.errors import InvalidError
+from app.instruments.instrument import Instrument
+
+_MOST = 8
+
+
+class Match(BaseModel):
+    item: str
+    name: str
+    synonym: str | None = Field(description="The synonym that matched, if the name did not.")
+
+
+def search(instrument: Instrument, query: str) -> list[Match]:
+    """Every word typed must begin a word of one name. Exact matches come first, then names, then the shortest."""
+    index, wanted = _index(instrument), " " + " ".join(_plain(query).split())
+    # Scripts that put no spaces between words are matched anywhere.
+    words = [f" {word}" if word.isascii() else word for word in wanted.split()]
+    if not words:
+        return []
+    best: dict[str, tuple[tuple[bool, bool, bool, int], str | None]] = {}
+    for text, item, synonym in (entry for entry in index if words[0] in entry[0]):
+        if all(word in text for word in words):
+            rank = text != wanted, synonym is not None, not text.startswith(wanted), len(text)
+            if item not in best or rank < best[item][0]:
+                best[item] = rank, synonym
+    found = heapq.nsmallest(_MOST, best, key=lambda item: best[item][0])
+    return [Match(item=item, name=instrument.title_of(item), synonym=best[item][1]) for item in found]
+
+
+@lru_cache(maxsize=8)
+def _index(instrument: Instrument) -> list[tuple[str, str, str | None]]:
+    if not instrument.network:
+        raise InvalidError("Only a network has findings.")
+    entries = [
+        (finding.id, synonym)
+        for finding in instrument.network.items
+        for synonym in (None, finding.id, *finding.synonyms)
+    ]
+    texts = _plain("\n".join(synonym or instrument.title_of(item) for item, synonym in entries)).split("\n")
+    return [(f" {text.strip()}", *entry) for text, entry in zip(texts, entries, strict=False)]
+
+
+def _plain(lines: str) -> str:
+    """Lower case with no accents, and a single space for any punctuation."""
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", lines.casefold()))
+    return re.sub(r"[^\w\n]{2,}|[^\w\n ]", " ", unaccented.replace("_", " "))

@@ -1,0 +1,47 @@
+// The console's search: matches appear as one types, and are recorded from the keyboard.
+import "./page.js";
+
+const box = document.getElementById("q");
+const matches = document.getElementById("matches");
+let latest = Promise.resolve();
+let waiting;
+
+const choices = () => [...matches.querySelectorAll("li:has(form)")];
+const current = () => matches.querySelector("[aria-current]");
+
+function choose(choice) {
+  current()?.removeAttribute("aria-current");
+  choice?.setAttribute("aria-current", "true");
+  choice?.scrollIntoView({ block: "nearest" });
+}
+
+async function search() {
+  waiting?.abort();
+  waiting = new AbortController();
+  const query = new URLSearchParams(new FormData(box.form));
+  const reply = await fetch(`${location.pathname}/matches?${query}`, { signal: waiting.signal });
+  if (!reply.ok || reply.redirected) return box.form.submit();
+  matches.innerHTML = await reply.text();
+  choose(matches.querySelector("li:first-child:has(form)"));
+}
+
+async function record(outcome) {
+  await latest;
+  // Only a match for what is in the box now, and never one further down that merely came next.
+  if (matches.firstElementChild.dataset.for !== box.value) return box.form.submit();
+  current()?.querySelector(`[value="${outcome}"][name="outcome"]`).click();
+}
+
+box?.addEventListener("input", () => (latest = search().catch(() => {})));
+box?.addEventListener("keydown", (event) => {
+  const all = choices();
+  const actions = {
+    ArrowDown: () => choose(all[Math.min(all.indexOf(current()) + 1, all.length - 1)]),
+    ArrowUp: () => choose(all[Math.max(all.indexOf(current()) - 1, 0)]),
+    Enter: () => record(event.shiftKey ? "0" : "1"),
+    Escape: () => box.blur(),
+  };
+  if (event.isComposing || !Object.hasOwn(actions, event.key)) return;
+  event.preventDefault();
+  actions[event.key]();
+});

@@ -21,7 +21,7 @@ from app.sessions import examinee
 from app.sessions import pages as sessions_pages
 from app.settings import Settings
 from app.web.context import Transaction
-from app.web.guard import Guard
+from app.web.guard import MAX_UPLOAD_MB, Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
 
 _API_ROUTERS = [instruments_api.router, reports_api.router, sessions_api.router, console_api.router]
@@ -50,6 +50,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         version=version("ascertain"),
         description="Adaptive diagnosis. Make a key with `ascertain keys create NAME`, then press Authorize.",
         redoc_url=None,
+        form_limits={"max_part_size": MAX_UPLOAD_MB << 20, "max_fields": 20_000},
         favicon_url="/static/img/mark.svg",
         generate_unique_id_function=lambda route: route.name,
     )

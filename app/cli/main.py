@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import accounts, instruments, serve, studies
+from app.cli import accounts, asking, checking, converting, serve, studies
 from app.errors import AscertainError
 
 cli = typer.Typer(
@@ -15,9 +15,9 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
 )
 cli.command()(serve.serve)
-cli.command()(instruments.check)
-cli.command()(instruments.convert)
-cli.command("next")(instruments.next_item)
+cli.command()(checking.check)
+cli.command()(converting.convert)
+cli.command("next")(asking.next_item)
 cli.command()(studies.simulate)
 cli.command()(studies.replay)
 cli.command()(accounts.recover)

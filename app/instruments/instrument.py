@@ -6,6 +6,7 @@ The engine for networks is imported only when one is met, as SciPy would double 
 import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from functools import cached_property
 from threading import Condition, Lock
 from typing import Self
 
@@ -17,6 +18,7 @@ from app.instruments.documents import Document
 from app.instruments.kinds import posets
 from app.instruments.kinds.base import Item
 from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.kinds.poset_documents import ScoredItem
 from app.instruments.strategies import Inference, StrategyChoice, StrategyInForce
 from core.belief import Model
 from core.errors import ModelError
@@ -78,6 +80,11 @@ class Instrument:
         if strategy.target:
             return Strategy(selection.about(list(self.names).index(strategy.target)), stop)
         return Strategy(selection.RULES[strategy.select], stop)
+
+    @cached_property
+    def calibrated(self) -> bool:
+        defaults = any(isinstance(item, ScoredItem) and item.on_defaults for item in self.items.values())
+        return not (defaults or self.document.uncalibrated)
 
     @property
     def has_questions(self) -> bool:

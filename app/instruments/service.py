@@ -24,11 +24,15 @@ _ready: LRUCache[str, Instrument] = LRUCache(
 _loading = Condition()
 
 
-def publish(db: Db, actor: Actor, instrument: Instrument) -> Published:
+def publish(db: Db, actor: Actor, instrument: Instrument, previous_id: str | None = None) -> Published:
+    """With `previous_id`, as the next version of that instrument, or of its latest successor."""
     actor.must_examine()
+    previous = latest(db, find(db, actor, previous_id)) if previous_id else None
     published = Published(
         workspace_id=actor.workspace_id,
         author_id=actor.user_id,
+        previous_id=previous.id if previous else None,
+        version=previous.version + 1 if previous else 1,
         title=instrument.document.title,
         kind=instrument.document.kind,
         digest=_digest(instrument),
@@ -60,9 +64,20 @@ def find(db: Db, actor: Actor, instrument_id: str) -> Published:
     return published
 
 
-def listed(db: Db, actor: Actor, window: Window) -> Batch[Published]:
+def latest(db: Db, published: Published) -> Published:
+    while successor := db.scalar(select(Published).where(Published.previous_id == published.id)):
+        published = successor
+    return published
+
+
+def listed(db: Db, actor: Actor, window: Window, *, superseded: bool = True) -> Batch[Published]:
     actor.must_examine()
-    return newest(db, Published, select(Published).where(Published.workspace_id == actor.workspace_id), window)
+    query = select(Published).where(Published.workspace_id == actor.workspace_id)
+    if not superseded:
+        query = query.where(
+            Published.id.not_in(select(Published.previous_id).where(Published.previous_id.is_not(None)))
+        )
+    return newest(db, Published, query, window)
 
 
 @cached(_ready, key=lambda db, instrument_id: instrument_id, condition=_loading)

@@ -68,6 +68,7 @@ class View(Cautions, Offer):
     step: int = Field(description="Counts responses, corrections and undos.")
     done: bool = Field(description="The advice to stop. Responses are accepted until the session is closed.")
     exact: bool
+    calibrated: bool = Field(description="False if the instrument's numbers are defaults or illustrative.")
     marginals: dict[str, float] = Field(
         description="Of each skill or condition; in a poset, of being at or above a state."
     )
@@ -119,6 +120,7 @@ def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[
         reason=offer.reason,
         next=offer.next,
         exact=belief.exact,
+        calibrated=instrument.calibrated,
         marginals=dict(zip(instrument.names, belief.marginals()[0].tolist(), strict=True)),
         states=[
             LikelyState(state=list(label.names), undetermined=list(label.undetermined), probability=probability)

@@ -9,7 +9,9 @@ from app.web.problems import refusal
 
 MAX_BODY_MB = 20
 MAX_UPLOAD_MB = 80
-"""For the page that takes an instrument's files: the HPO's two come to 44 MB."""
+"""For the routes that take files: the HPO's two come to 44 MB."""
+
+_UPLOADS = ("/import", "/calibrations", "/api/v1/imports", "/api/v1/calibrations")
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -39,7 +41,7 @@ class Guard:
             await send(message)
 
         # The middleware enforces the limit on any body; this gives a declared one a proper explanation.
-        request, limit = Request(scope), MAX_UPLOAD_MB if path == "/instruments" else MAX_BODY_MB
+        request, limit = Request(scope), MAX_UPLOAD_MB if path.startswith(_UPLOADS) else MAX_BODY_MB
         if int(request.headers.get("content-length", 0)) > limit << 20:
             reply = refusal(request, 413, f"The request is larger than {limit} MB.")
             return await reply(scope, receive, send_guarded)

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from sqlalchemy.exc import DataError, OperationalError
+from sqlalchemy.exc import DataError, IntegrityError, OperationalError
 from starlette.exceptions import HTTPException
 
 from app import errors
@@ -78,6 +78,10 @@ def translate_errors(app: FastAPI) -> None:
     @app.exception_handler(DataError)
     async def unstorable(request: Request, _: DataError) -> Response:
         return refusal(request, 422, "The request holds a value that cannot be stored, such as a NUL.")
+
+    @app.exception_handler(IntegrityError)
+    async def raced(request: Request, _: IntegrityError) -> Response:
+        return refusal(request, 409, "Someone else changed this at the same moment, so nothing was stored. Try again.")
 
     @app.exception_handler(OperationalError)
     async def unavailable(request: Request, _: OperationalError) -> Response:

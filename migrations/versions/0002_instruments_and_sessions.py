@@ -13,6 +13,8 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("workspace_id", sa.String(), nullable=False),
         sa.Column("author_id", sa.String(), nullable=True),
+        sa.Column("previous_id", sa.String(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("title", sa.String(), nullable=False),
         sa.Column("kind", sa.String(), nullable=False),
         sa.Column("digest", sa.String(), nullable=False),
@@ -21,7 +23,9 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(["author_id"], ["users.id"], name=op.f("fk_instruments_author_id")),
         sa.ForeignKeyConstraint(["workspace_id"], ["workspaces.id"], name=op.f("fk_instruments_workspace_id")),
+        sa.ForeignKeyConstraint(["previous_id"], ["instruments.id"], name=op.f("fk_instruments_previous_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_instruments")),
+        sa.UniqueConstraint("previous_id", name=op.f("uq_instruments_previous_id")),
     )
     with op.batch_alter_table("instruments", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_instruments_workspace_id"), ["workspace_id"], unique=False)

@@ -29,6 +29,7 @@ class BaseDocument(Part):
     format: Literal[1] = 1
     title: Name
     description: Prose = ""
+    uncalibrated: bool = Field(False, description="Its numbers were not estimated from data. Results then say so.")
     strategy: StrategyChoice | None = None
     loss: Weight = Field(1, description="The cost of a wrong decision, in the units of the items' costs.")
 

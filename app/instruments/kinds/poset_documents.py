@@ -7,11 +7,46 @@ from pydantic import Field, model_validator
 from app.errors import listing
 from app.instruments.fields import Name, Part, Probability, Weight, must_differ, must_exist
 from app.instruments.kinds.base import BaseDocument, Feature, Item
+from app.questions.schema import MultipleChoice, SingleChoice
 
 MAX_ITEMS = 10_000
 MAX_SKILLS = 200
 MAX_STATES = 2_000
 MAX_GENERAL_SKILLS = 8
+
+
+DEFAULT_SLIP = 0.1
+TYPED_GUESS = 0.05
+UNSEEN_GUESS = 0.2
+
+
+class ScoredItem(Item):
+    """Without a guess or a slip it gets the default for its type of question, and the instrument is uncalibrated."""
+
+    guess: Probability | None = None
+    slip: Probability | None = None
+
+    @property
+    def guess_in_force(self) -> float:
+        if self.guess is not None:
+            return self.guess
+        match self.question:
+            case None:
+                return UNSEEN_GUESS
+            case SingleChoice(choices=choices):
+                return 1 / len(choices)
+            case MultipleChoice(choices=choices):
+                return max(TYPED_GUESS, 1 / ((1 << len(choices)) - 1))
+            case _:
+                return TYPED_GUESS
+
+    @property
+    def slip_in_force(self) -> float:
+        return DEFAULT_SLIP if self.slip is None else self.slip
+
+    @property
+    def on_defaults(self) -> bool:
+        return self.guess is None or self.slip is None
 
 
 class Skill(Feature):
@@ -22,18 +57,20 @@ class Skill(Feature):
     )
 
 
-class SkillsItem(Item):
+class SkillsItem(ScoredItem):
     skills: list[Name]
     model: Literal["dina", "dino", "gdina"] = Field(
         "dina",
         description="`dina` needs all of the skills, `dino` any of them; `gdina` gives `probabilities`.",
     )
-    guess: Probability | None = None
-    slip: Probability | None = None
     probabilities: dict[str, Probability] | None = Field(
         None,
         description='Of success, for each pattern of the item\'s skills: "10" has only the first of two.',
     )
+
+    @property
+    def on_defaults(self) -> bool:
+        return self.probabilities is None and super().on_defaults
 
     def patterns(self) -> list[str]:
         """In the engine's order, where the first skill is the lowest bit."""
@@ -42,9 +79,10 @@ class SkillsItem(Item):
 
     @model_validator(mode="after")
     def _has_its_parameters(self) -> Self:
-        wanted = ["probabilities"] if self.model == "gdina" else ["guess", "slip"]
-        if wanted != [name for name in ("guess", "slip", "probabilities") if getattr(self, name) is not None]:
-            raise ValueError(f"A {self.model} item takes {listing(wanted)}, and no other parameter")
+        if (self.model == "gdina") != (self.probabilities is not None):
+            raise ValueError("The model gdina and `probabilities` go together")
+        if self.model == "gdina" and (self.guess, self.slip) != (None, None):
+            raise ValueError("A gdina item has no guess or slip")
         if self.probabilities is not None:
             if len(self.skills) > MAX_GENERAL_SKILLS:
                 raise ValueError(f"A gdina item has at most {MAX_GENERAL_SKILLS} skills")
@@ -96,10 +134,8 @@ class State(Feature):
     prior: Weight | None = Field(None, description="A weight, for every state or for none.")
 
 
-class PosetItem(Item):
+class PosetItem(ScoredItem):
     state: Name = Field(description="Success has probability 1 - slip at or above this state, else guess.")
-    guess: Probability
-    slip: Probability
 
 
 class PosetDocument(BaseDocument):

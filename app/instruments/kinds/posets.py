@@ -37,7 +37,10 @@ def _skills_model(document: SkillsDocument) -> PosetModel:
 
 def _poset_model(document: PosetDocument) -> PosetModel:
     space = explicit_poset(document.order)
-    items = [_terms(dina(item.id, space.rows([item.state]), item.guess, item.slip), item) for item in document.items]
+    items = [
+        _terms(dina(item.id, space.rows([item.state]), item.guess_in_force, item.slip_in_force), item)
+        for item in document.items
+    ]
     prior = np.array([1 if state.prior is None else state.prior for state in document.states], np.float64)
     return PosetModel(space, items, prior)
 
@@ -51,9 +54,7 @@ def _skills_item(item: SkillsItem, space: Space) -> Item:
     if item.probabilities is not None:
         success = tuple(item.probabilities[pattern] for pattern in item.patterns())
         return Item(item.id, features, "pattern", success)
-    assert item.guess is not None
-    assert item.slip is not None
-    return (dino if item.model == "dino" else dina)(item.id, features, item.guess, item.slip)
+    return (dino if item.model == "dino" else dina)(item.id, features, item.guess_in_force, item.slip_in_force)
 
 
 def _of_items(model: PosetModel) -> Weaknesses:

@@ -28,7 +28,7 @@ def poset(states, items=()):
         (skills({"a": "z"}, ["a"]), "Unknown skill in the prerequisites of a: z"),
         (skills("a", ["a"], guess=1.2), r"items\[q0\].guess: .*less than or equal to 1"),
         (skills("a", ["a"], gues=0.2), r"items\[q0\].gues: Extra"),
-        (skills("a", ["a"], slip=None), "dina item takes guess and slip"),
+        (skills("a", ["a"], model="gdina"), "go together"),
         (skills("a", ["a"], None, None, model="gdina", probabilities={"1": 0.9}), "patterns 0 and 1"),
         (skills("a", ["a"]) | {"format": 2}, "format"),
         (skills("a", ["a"]) | {"strategy": {"select": "best"}}, "no rule 'best'"),

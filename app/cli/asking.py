@@ -1,14 +1,13 @@
-"""Commands on one instrument: check it, convert it, ask it for the next item."""
+"""The command that shows a belief and the next items."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
-from app.cli.common import AsJson, emit, table
+from app.cli.common import AsJson, table
 from app.cli.inputs import Plan, takes_instrument, takes_plan
 from app.errors import InvalidError, listing
-from app.wording import counted, percent
+from app.wording import percent
 
 if TYPE_CHECKING:
     from app.instruments.instrument import Instrument
@@ -25,39 +24,6 @@ class _Typed(NamedTuple):
     item: str
     outcome: "Outcome"
     presenting: bool
-
-
-@takes_instrument
-def check(instrument: "Instrument", as_json: AsJson = False) -> None:
-    """Count the states that an instrument's items tell apart, and name its weaknesses."""
-    from app.instruments import checks
-
-    found = checks.check(instrument)
-    told_apart = (
-        counted(found.features, "condition") if instrument.network else counted(found.states or 0, "distinct state")
-    )
-    head = f"{instrument.document.title}: {counted(found.items, 'item')}, {told_apart}."
-    warnings = [f"Warning: {warning}" for warning in found.warnings]
-    emit(found.model_dump(), as_json, "\n".join([head, *(warnings or ["No warnings."])]))
-
-
-@takes_instrument
-def convert(
-    instrument: "Instrument",
-    out: Annotated[Path, typer.Option("--out", "-o", metavar="OUT.json", help="Where to write the document.")],
-    as_json: AsJson = False,
-) -> None:
-    """Write an instrument as a JSON document, which the REST API takes."""
-    from app.instruments.documents import as_text
-
-    try:
-        if out.suffix.lower() != ".json" and out.is_file() and out.stat().st_size:
-            raise InvalidError(f"{out} exists and is no .json file, so it is left as it is. Name another to write.")
-        out.write_text(as_text(instrument.document), encoding="utf-8")
-    except OSError as error:
-        raise InvalidError(f"{out}: {error.strerror}.") from None
-    items = len(instrument.items)
-    emit({"out": out, "items": items}, as_json, f"Wrote {counted(items, 'item')} to {out}.")
 
 
 @takes_instrument

@@ -1,0 +1,1 @@
+"""Estimating an instrument's numbers from recorded responses."""

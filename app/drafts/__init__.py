@@ -1,0 +1,1 @@
+"""Instruments in the making, until they are published."""

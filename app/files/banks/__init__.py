@@ -1,0 +1,1 @@
+"""Question banks, as learning platforms export them."""

@@ -1,0 +1,1 @@
+"""Bringing an instrument in, with a preview before anything is stored."""

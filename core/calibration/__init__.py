@@ -1,0 +1,1 @@
+"""Estimating items and priors from recorded responses."""

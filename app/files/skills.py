@@ -18,25 +18,29 @@ def read_skills(name: str, content: bytes, *, as_written: bool = False) -> dict[
     Every named column other than `item`, `guess`, `slip` and `cost` is a skill, except for remarks under a
     heading such as `notes`. See `cells.probability` for `as_written`.
     """
-    table = read_table(name, content, required=_REQUIRED)
+    table = read_table(name, content, required=["item"], expected=_REQUIRED)
     skills = [column for key, column in table.columns.items() if _is_skill(key, column)]
     if not skills:
         raise InvalidError(f"{table.source}: there is no skill. Add a column of 1s and 0s for each skill.")
 
     probability = partial(cells.probability, as_written=as_written)
     ids = table.read(table.columns["item"], _item_id)
-    guesses = table.read(table.columns["guess"], probability)
-    slips = table.read(table.columns["slip"], probability)
     needs = {column.heading: table.read(column, _needs_skill) for column in skills}
     items: list[dict[str, object]] = [
         {
             "id": item,
             "skills": [skill for skill, needed in needs.items() if needed[index]],
-            "guess": guesses[index],
-            "slip": slips[index],
         }
         for index, item in enumerate(ids)
     ]
+    for field in ("guess", "slip"):
+        if field in table.columns:
+            chances = table.read(
+                table.columns[field], lambda text: None if cells.is_missing(text) else probability(text)
+            )
+            for item, chance in zip(items, chances, strict=True):
+                if chance is not None:
+                    item[field] = chance
     if "cost" in table.columns:
         for item, cost in zip(items, table.numbers(table.columns["cost"]), strict=True):
             if cost is not None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import PureWindowsPath
 
 from app.errors import InvalidError
+from app.files.imported import Imported
 from app.files.network_tables import is_links_table, role_of
 from app.files.networks import read_network
 from app.files.skills import read_skills
@@ -25,6 +26,12 @@ def read_instrument(name: str, content: bytes) -> Instrument:
 def read_files(
     source: str, files: Mapping[str, bytes], *, title: str = "", exclusive: bool = False, as_written: bool = False
 ) -> Instrument:
+    return import_files(source, files, title=title, exclusive=exclusive, as_written=as_written)[0]
+
+
+def import_files(
+    source: str, files: Mapping[str, bytes], *, title: str = "", exclusive: bool = False, as_written: bool = False
+) -> tuple[Instrument, Imported]:
     """`source` names the file or folder in messages, and gives the title if nothing else does."""
     data = _data(source, files, exclusive, as_written)
     if isinstance(data, dict):
@@ -32,7 +39,7 @@ def read_files(
             raise InvalidError(f"{source}: only a network can be exclusive.")
         data |= ({"title": title} if title else {}) | ({"exclusive": True} if exclusive else {})
     try:
-        return Instrument(parse(data)).verified()
+        return Instrument(parse(data)).verified(), Imported(data if isinstance(data, dict) else {})
     except InvalidError as error:
         raise InvalidError(f"{source}: {error}") from None
 

@@ -47,9 +47,7 @@ def test_certainty(as_written, numbers):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("item,add\nq1,1", "no column for guess and slip"),
         ("item,guess,slip\nq1,.1,.1", "no skill"),
-        ("item,add,guess,slip\nq1,1,.1,", r"row 2, column D \(slip\): the probability is missing"),
         ("item,add,guess,slip\nq1,1,9/7,.1", 'row 2, column C .*"9/7"'),
         ("item,add,guess,slip\nq1,2,.1,.1", 'row 2, column B .*"2"'),
         ("item,add,guess,slip\n,1,.1,.1", "row 2, column A .*no name"),

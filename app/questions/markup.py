@@ -1,8 +1,9 @@
 """Markdown with LaTeX formulas, as HTML and MathML that needs no script and no inline style."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
@@ -21,23 +22,38 @@ _FORMULA_TOKENS = ("math_inline", "math_inline_double", "math_block")
 _MAX_FORMULA_LENGTH = 1_000
 _MACRO_DEFINITION = re.compile(r"\\(?:[egx]?def|(?:future)?let|(?:new|renew|provide)command)(?![a-zA-Z])")
 
+# Authors cannot write HTML, so only `_render_image` makes this tag.
+_IMAGE_PLACE = re.compile(r'<img src="(\d+)"')
+_ESCAPED = re.compile(r"\\([^\w\s]|_)")
 
-@lru_cache(maxsize=4096)
-def render(text: str) -> Markup:
+
+def render(text: str, images: Mapping[str, str] | None = None) -> Markup:
     """Paragraphs, lists and tables, for the text of a question."""
-    return sanitise(_MARKDOWN.render(text))
+    return _illustrated(text, images or {}, inline=False)
 
 
-@lru_cache(maxsize=4096)
-def render_inline(text: str) -> Markup:
+def render_inline(text: str, images: Mapping[str, str] | None = None) -> Markup:
     """A phrase with no block around it, for a label or a table cell."""
-    return sanitise(_MARKDOWN.renderInline(text))
+    return _illustrated(text, images or {}, inline=True)
 
 
 def formula_errors(text: str) -> list[str]:
     """The formulas that would show as their source: they do not parse, are too long or define macros."""
     tokens = (token for block in _MARKDOWN.parse(text) for token in block.children or [block])
     return [_source(token) for token in tokens if token.type in _FORMULA_TOKENS and _mathml(token) is None]
+
+
+def _illustrated(text: str, images: Mapping[str, str], *, inline: bool) -> Markup:
+    uris = list(images.values())
+    html = _html(text, tuple(images), inline)
+    return Markup(_IMAGE_PLACE.sub(lambda place: f'<img src="{escape(uris[int(place[1])])}"', html))
+
+
+@lru_cache(maxsize=4096)
+def _html(text: str, image_names: tuple[str, ...], inline: bool) -> Markup:
+    """Each image has its number for a source, which keeps its bytes out of the cache."""
+    convert = _MARKDOWN.renderInline if inline else _MARKDOWN.render
+    return sanitise(convert(text, {"image_names": image_names}))
 
 
 def _source(formula: Token) -> str:
@@ -62,9 +78,14 @@ def _render_formula(
 def _render_image(
     renderer: RendererHTML, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType
 ) -> str:
-    """Pages load no outside images, so a picture becomes a link that bears its description."""
+    """Pages load no outside images, so one that the question does not carry becomes a link."""
     image = tokens[index]
-    return f'<a href="{escape(image.attrs["src"])}">{escape(image.content or "Picture")}</a>'
+    source = str(image.attrs["src"])
+    description = escape(_ESCAPED.sub(r"\1", image.content) or "Picture")
+    for number, name in enumerate(env["image_names"]):
+        if name in (source, unquote(source)):
+            return f'<img src="{number}" alt="{description}">'
+    return f'<a href="{escape(source)}">{description}</a>'
 
 
 def _markdown() -> MarkdownIt:

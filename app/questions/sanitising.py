@@ -5,7 +5,7 @@ import re
 import nh3
 from markupsafe import Markup
 
-_HTML_TAGS = "a blockquote br code em h1 h2 h3 h4 h5 h6 hr li ol p pre strong table tbody td th thead tr ul"
+_HTML_TAGS = "a blockquote br code em h1 h2 h3 h4 h5 h6 hr img li ol p pre strong table tbody td th thead tr ul"
 _MATHML_TAGS = (
     "math menclose mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts mroot mrow mspace "
     "msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"
@@ -32,7 +32,7 @@ _STYLED_CELL = re.compile(rf'(<(?:{"|".join(_CELLS)})\b[^<>]*?) style="([^"]*)"'
 
 _CLEANER = nh3.Cleaner(
     tags={*_HTML_TAGS.split(), *_MATHML_TAGS.split()},
-    attributes={"a": {"href", "title"}, "ol": {"start"}}
+    attributes={"a": {"href", "title"}, "img": {"src", "alt"}, "ol": {"start"}}
     | {tag: set(_MATHML_ATTRIBUTES.split()) for tag in _MATHML_TAGS.split()},
     allowed_classes={tag: set(_STYLE_CLASSES.values()) for tag in _CELLS},
     url_schemes={"http", "https", "mailto"},

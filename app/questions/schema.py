@@ -15,7 +15,8 @@ from pydantic import (
     model_validator,
 )
 
-from app.errors import listing
+from app.errors import InvalidError, listing
+from app.questions.images import MAX_IMAGES, content_of, data_uri
 from app.questions.numbers import parse_number
 
 MAX_CHOICES = 26
@@ -28,6 +29,15 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _checked_image(uri: str) -> str:
+    try:
+        return data_uri(content_of(uri))
+    except InvalidError as error:
+        raise ValueError(str(error)) from None
+
+
+ImageName = Annotated[str, Field(max_length=200), AfterValidator(_not_blank)]
+Image = Annotated[str, AfterValidator(_checked_image)]
 ChoiceId = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=64)]
 AcceptedAnswer = Annotated[str, Field(max_length=MAX_TEXT_ANSWER), AfterValidator(_not_blank)]
 AcceptedAnswers = Annotated[tuple[AcceptedAnswer, ...], Field(min_length=1, max_length=100)]
@@ -50,6 +60,16 @@ class _Question(_Model):
     text: Annotated[str, Field(max_length=10_000), AfterValidator(_not_blank)] = Field(
         description="What is asked: Markdown, with LaTeX formulas between $...$ or $$...$$.",
     )
+    images: dict[ImageName, Image] = Field(
+        default={},
+        max_length=MAX_IMAGES,
+        repr=False,
+        description="By file name, each a base64 data URI of a PNG, JPEG, GIF or WebP file of at most 1 MB. "
+        "The text or a choice shows one with ![description](name).",
+    )
+
+    def __hash__(self) -> int:
+        return hash(self.text)
 
 
 class _ChoiceQuestion(_Question):

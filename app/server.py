@@ -12,6 +12,7 @@ from app.accounts import account_pages, people_pages, sign_in_pages
 from app.console import api as console_api
 from app.console import pages as console_pages
 from app.database import Database
+from app.drafts import api as drafts_api
 from app.instruments import api as instruments_api
 from app.instruments import pages as instruments_pages
 from app.reports import api as reports_api
@@ -24,7 +25,7 @@ from app.web.context import Transaction
 from app.web.guard import MAX_UPLOAD_MB, Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
 
-_API_ROUTERS = [instruments_api.router, reports_api.router, sessions_api.router, console_api.router]
+_API_ROUTERS = [instruments_api.router, drafts_api.router, reports_api.router, sessions_api.router, console_api.router]
 _PAGE_ROUTERS = [
     sign_in_pages.router,
     account_pages.router,

@@ -11,8 +11,9 @@ from core import selection
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
 from core.logs import NEVER
-from core.network.groups import DRAWS, Group, Solver, all_subsets, connected
-from core.network.network import Network, with_data
+from core.network import search
+from core.network.groups import DRAWS, Group, Solver, all_subsets, connected, distinct
+from core.network.network import Network
 from core.network.noisy_or import chance_of, strength
 from core.network.posterior import Cloud, Combination, Quality
 from core.network.table import Table
@@ -25,10 +26,11 @@ _FEW = 8
 
 
 def table_of(network: Network, sets: Bools) -> Table:
-    raised = csr_array(csr_array(sets.astype(np.float64)) @ network.strengths)
-    return Table(
-        network.leaks[None], with_data(raised, chance_of(raised.data + strength(network.leaks)[raised.indices]))
-    )
+    states, members = np.nonzero(sets)
+    chosen = csr_array((np.ones(len(members)), members, states.searchsorted(np.arange(len(sets) + 1))), sets.shape)
+    raised = chosen @ network.strengths
+    raised.data = chance_of(raised.data + strength(network.leaks)[raised.indices])
+    return Table(network.leaks[None], raised)
 
 
 class CombinationPosterior:
@@ -47,7 +49,7 @@ class CombinationPosterior:
         self._likeliest: dict[int, list[Combination]] = {}
         self._free, self.marginals = np.ones(len(log_on), np.bool_), np.exp(log_on)
         self._solutions = []
-        generator, links = self._generator(0), network.links_by_item[:, present].toarray()
+        generator, links = self._generator(0), network.links_to(present)
         for members, findings in connected(links > 0):
             leaks = network.leaks[present[findings]]
             solution = solver(
@@ -68,7 +70,7 @@ class CombinationPosterior:
         """Each group's come from its `DRAWS`."""
         sets = generator.random((count, len(self.marginals))) < self.marginals
         for members, solution in self._solutions:
-            sets[:, members] = solution.draws[generator.choice(DRAWS, count, replace=False)]
+            sets[:, members] = solution.draws.take(generator.integers(DRAWS) + np.arange(count), axis=0, mode="wrap")
         return sets
 
     def cloud(self) -> Cloud:
@@ -76,10 +78,8 @@ class CombinationPosterior:
             log_probabilities = self.log_probability(all_subsets(len(self.marginals)))[None]
             weights = np.exp(log_probabilities - log_probabilities.max())
             return Cloud(self._everything, weights / weights.sum(), log_probabilities)
-        sets = self._scoring_draws()
-        return Cloud(
-            table_of(self._network, sets), np.full((1, len(sets)), 1 / len(sets)), self.log_probability(sets)[None]
-        )
+        sets, weights = self._scoring_draws()
+        return Cloud(table_of(self._network, sets), weights, self.log_probability(sets)[None])
 
     def expect(self, statistic: Statistic) -> Floats:
         """The usual statistics are taken together, so that the table of draws need not be kept."""
@@ -88,12 +88,22 @@ class CombinationPosterior:
             self._expectations |= dict(zip(wanted, self._means(wanted), strict=True))
         return self._expectations[statistic]
 
-    def given(self, condition: int) -> "CombinationPosterior":
-        if self.marginals[condition] in (0, 1):
-            return self
+    def success_given(self, condition: int) -> Floats:
+        """Just the findings of the condition's group can change, so that the noise of draws moves no other."""
+        overall, chance = self.expect(selection.success), self.marginals[condition]
+        if chance in (0, 1):
+            return overall
+        if self._free[condition]:
+            links = self._network.links[[condition]].toarray()[0]
+            return np.asarray(overall + (1 - overall) * links * (1 - chance) / (1 - chance * links))
+        # The rarer side is worked out afresh, as taking it from the other would magnify the noise.
         log_on, log_off = self._log_on.copy(), self._log_off.copy()
-        log_on[condition], log_off[condition] = 0, NEVER
-        return CombinationPosterior(self._network, self._solver, self._everything, log_on, log_off, self._present)
+        log_on[condition], log_off[condition] = (0, NEVER) if chance <= 0.5 else (NEVER, 0)
+        rarer = CombinationPosterior(self._network, self._solver, self._everything, log_on, log_off, self._present)
+        given = rarer.expect(selection.success)
+        [members] = (members for members, _ in self._solutions if condition in members)
+        reached = self._network.links[members].sum(axis=0) > 0
+        return np.where(reached, given if chance <= 0.5 else (overall - (1 - chance) * given) / chance, overall)
 
     def likeliest(self, count: int) -> list[Combination]:
         """The best of each independent part, combined."""
@@ -107,6 +117,16 @@ class CombinationPosterior:
         return self._likeliest[most][:count]
 
     @cached_property
+    def confidence(self) -> float:
+        """With no search: a combination that is likely enough to stop on is sure to be among the draws."""
+        best = self.marginals > 0.5
+        for members, solution in self._solutions:
+            if np.minimum(solution.marginals, 1 - solution.marginals).sum() >= 0.5:  # Or else `best` is over a half.
+                sets = np.vstack([best[members], solution.draws])
+                best[members] = sets[solution.log_probability(sets).argmax()]
+        return math.exp(self.log_probability(best[None])[0]) if best.any() else 0.0
+
+    @cached_property
     def none(self) -> float:
         return math.exp(self.log_probability(np.zeros((1, len(self.marginals)), np.bool_))[0])
 
@@ -118,7 +138,7 @@ class CombinationPosterior:
         options = [[(float(np.maximum(on, off).sum()), tuple(sure[on > off].tolist()))]]
         options += [[(self._log_off[member], ()), (self._log_on[member], (member,))] for member in unsure]
         for members, solution in self._solutions:
-            sets, scores = solution.likeliest(count)
+            sets, scores = search.likeliest(solution, count)
             options.append(
                 [(score, tuple(members[row].tolist())) for row, score in zip(sets, scores.tolist(), strict=True)]
             )
@@ -128,9 +148,12 @@ class CombinationPosterior:
         """Draws depend on the evidence alone."""
         return np.random.default_rng([purpose, *self._present.tolist()])
 
-    def _scoring_draws(self) -> Bools:
+    def _scoring_draws(self) -> tuple[Bools, Floats]:
+        """Distinct sets, with their `[1, sets]` shares of the draws."""
         raised = min(float(self.marginals @ np.diff(self._network.links.indptr)), len(self._network.items))
-        return self.draws(self._generator(1), int(np.clip(_SCORED_CELLS / (raised + 1), _FEWEST_DRAWS, DRAWS)))
+        count = int(np.clip(_SCORED_CELLS / (raised + 1), _FEWEST_DRAWS, DRAWS))
+        sets, counts = distinct(self.draws(self._generator(1), count))
+        return sets, counts[None] / count
 
     def _means(self, statistics: tuple[Statistic, ...]) -> list[Floats]:
         if self._everything:
@@ -138,11 +161,12 @@ class CombinationPosterior:
             return [cloud.table.total(statistic, cloud.weights)[0] for statistic in statistics]
         # Draws hold each condition a little too often or too seldom, and may miss a rare one altogether. Its marginal
         # is known, so the difference is made up, as if the other conditions stood at their means.
-        sets, network = self._scoring_draws(), self._network
-        table, weights, drawn = table_of(network, sets), np.full((1, len(sets)), 1 / len(sets)), sets.mean(axis=0)
+        (sets, weights), network = self._scoring_draws(), self._network
+        table, drawn = table_of(network, sets), weights[0] @ sets
         links, findings = network.links.data, network.links.indices
         degrees = np.diff(network.links.indptr)
         absent = 1 - table.total(selection.success, weights)[0]
+        absent[absent < selection.TIE] = 0  # Or rounding would make a certain finding seem worth asking.
         without = (absent[findings] / (1 - drawn.repeat(degrees) * links).clip(1e-12)).clip(
             0, 1 - network.leaks[findings]
         )

@@ -32,7 +32,9 @@ class OneCondition:
         self._log_priors = normalised(log_of(network.priors))
         leaks, links = network.leaks, network.links
         listed = with_data(links, leaks[links.indices] + (1 - leaks[links.indices]) * links.data)
-        self.average = leaks + (1 - leaks) * (np.exp(self._log_priors) @ links)
+        caused = np.exp(self._log_priors) @ links
+        caused[caused > 1 - 1e-14] = 1  # What every condition is certain to cause stays certain despite rounding.
+        self.average = leaks + (1 - leaks) * caused
         alike = with_data(links, (listed.data + self.average[links.indices]) / 2)
         self.table = Table(np.array([leaks, (leaks + self.average) / 2]), csr_array(vstack([listed, alike])))
 
@@ -101,6 +103,7 @@ class OnePosterior:
             [
                 ((place,) if place < len(row) - 1 else (), float(row[place]))
                 for place in greatest(log_of(row), count).tolist()
+                if row[place] > 0
             ]
             for row in np.column_stack([self.marginals, self.none])
         ]

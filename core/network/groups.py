@@ -2,18 +2,16 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.logs import greatest, log_of
+from core.logs import log_of
 from core.network.noisy_or import chance_of, strength
 
 DRAWS = 1024
-_FLIPPED = 32
-"""The search for likely combinations tries switching only so many of the least certain conditions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,43 +24,47 @@ class Group:
     """`[members, present findings]`."""
     leaks: Floats
 
+    @cached_property
+    def strengths(self) -> Floats:
+        return strength(self.links)
+
+    @cached_property
+    def leak_strengths(self) -> Floats:
+        return strength(self.leaks)
+
+    def reordered(self, order: Ints) -> "Group":
+        return Group(self.members[order], self.log_on[order], self.log_off[order], self.links[order], self.leaks)
+
     def log_weight(self, sets: Bools) -> Floats:
         """For each of `[sets, members]`: its probability so far, times that of all the present findings."""
         on = sets.astype(np.float64)
-        findings = log_of(chance_of(strength(self.leaks) + on @ strength(self.links))).sum(axis=1)
+        findings = log_of(chance_of(self.leak_strengths + on @ self.strengths)).sum(axis=1)
         return np.asarray(on @ self.log_on + (1 - on) @ self.log_off + findings)
 
 
 class Solution(NamedTuple):
+    group: Group
+    """Whose weights the posterior is taken to follow."""
+    log_total: float
+    """Of the weights of all sets."""
     marginals: Floats
     draws: Bools
     """`[DRAWS, members]`."""
-    log_probability: Callable[[Bools], Floats]
     exact: bool = True
     converged: bool = True
 
-    def likeliest(self, count: int) -> tuple[Bools, Floats]:
-        """The best sets that were drawn, improved by switching one member at a time until that finds no better."""
-        unsure = np.argsort(abs(self.marginals - 0.5), kind="stable")[:_FLIPPED]
-        flips = np.zeros((len(unsure) + 1, len(self.marginals)), np.bool_)
-        flips[np.arange(len(unsure)), unsure] = True
-        pool, best = np.vstack([self.draws, self.marginals > 0.5]), self.draws[:0]
-        while True:
-            pool = distinct(pool)
-            scores = self.log_probability(pool)
-            places = greatest(scores, count)
-            if np.array_equal(pool[places], best):
-                return best, scores[places]
-            best = pool[places]
-            pool = (best[:, None] ^ flips).reshape(-1, flips.shape[1])
+    def log_probability(self, sets: Bools) -> Floats:
+        return np.minimum(self.group.log_weight(sets) - self.log_total, 0)
 
 
 Solver = Callable[[Group, np.random.Generator], Solution]
 
 
-def distinct(sets: Bools) -> Bools:
+def distinct(sets: Bools) -> tuple[Bools, Ints]:
+    """Each set once, and how often it occurs."""
     packed = np.ascontiguousarray(np.packbits(sets, axis=1))
-    return sets[np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)[1]]
+    _, places, counts = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True, return_counts=True)
+    return sets[places], counts
 
 
 @cache

@@ -18,7 +18,6 @@ from core.network.network import Evidence, Network
 from core.network.noisy_or import chance_of, strength
 from core.network.posterior import Cloud, Combination, Quality
 from core.network.table import Table
-from core.selection import success
 
 Method = Literal["exact", "sampling", "bp", "max_product"]
 
@@ -69,7 +68,7 @@ class AnyConditions:
         return Cohort(subjects)
 
     def success(self, states: Bools, items: Ints) -> Floats:
-        strengths = strength(self.network.links_by_item[:, items].toarray().T)
+        strengths = strength(self.network.links_to(items).T)
         return chance_of(strength(self.network.leaks[items]) + (strengths * states[:, :-1]).sum(axis=1))
 
     def _folded(self, evidence: Evidence) -> tuple[Floats, Floats]:
@@ -103,7 +102,7 @@ class Cohort:
 
     @property
     def confidence(self) -> Floats:
-        return np.array([probability if on else 0.0 for [(on, probability)] in self.likeliest(1)])
+        return np.array([subject.confidence for subject in self.subjects])
 
     @property
     def quality(self) -> Quality:
@@ -117,7 +116,7 @@ class Cohort:
         return np.array([subject.expect(statistic) for subject in self.subjects])
 
     def success_given(self, condition: int) -> Floats:
-        given = {subject: subject.given(condition).expect(success) for subject in set(self.subjects)}
+        given = {subject: subject.success_given(condition) for subject in set(self.subjects)}
         return np.array([given[subject] for subject in self.subjects])
 
     def clouds(self) -> Iterable[Cloud]:

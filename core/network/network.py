@@ -71,6 +71,14 @@ class Network:
         numbers = np.concatenate([self.leaks, self.links.data, self.priors, np.exp(self.log_factors.data.clip(max=-1))])
         return bool(np.isin(numbers, (0, 1)).any())
 
+    def links_to(self, items: Ints) -> Floats:
+        """`[conditions, items]`, dense. For a few items this is much quicker than SciPy's indexing."""
+        matrix, links = self.links_by_item, np.zeros((len(self.conditions), len(items)))
+        for place, item in enumerate(items.tolist()):
+            column = slice(matrix.indptr[item], matrix.indptr[item + 1])
+            links[matrix.indices[column], place] = matrix.data[column]
+        return links
+
     def implied(self, evidence: Evidence) -> tuple[Bools, Bools]:
         """What is present because a narrower finding is, and what is absent because a broader one is."""
         if not self.above.nnz:

@@ -23,7 +23,7 @@ _SEARCHED = 2000
 
 
 def belief_propagation(group: Group, generator: np.random.Generator) -> Solution:
-    strengths, leaks = strength(group.links), strength(group.leaks)
+    strengths, leaks = group.strengths, group.leak_strengths
 
     def messages(incoming: Floats) -> Floats:
         expected = strength(np.exp(_log_chance(incoming)) * group.links)
@@ -34,7 +34,7 @@ def belief_propagation(group: Group, generator: np.random.Generator) -> Solution
 
 
 def max_product(group: Group, generator: np.random.Generator) -> Solution:
-    strengths, leaks = strength(group.links), strength(group.leaks)
+    strengths, leaks = group.strengths, group.leak_strengths
     return _iterate(group, lambda incoming: _max_messages(incoming, strengths, leaks), generator)
 
 
@@ -54,7 +54,8 @@ def _iterate(group: Group, update: Callable[[Floats], Floats], generator: np.ran
     log_odds = prior + messages.sum(axis=1)
     log_on, log_off = _log_chance(log_odds), _log_chance(-log_odds)
     draws = generator.random((DRAWS, len(log_odds))) < np.exp(log_on)
-    return Solution(np.exp(log_on), draws, lambda sets: sets @ log_on + ~sets @ log_off, False, converged)
+    independent = Group(group.members, log_on, log_off, group.links[:, :0], group.leaks[:0])
+    return Solution(independent, 0, np.exp(log_on), draws, False, converged)
 
 
 @njit(cache=True, nogil=True)

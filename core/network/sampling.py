@@ -36,14 +36,12 @@ def solve(group: Group, generator: np.random.Generator) -> Solution:
         generator,
     )
     # The sets seen in the first half have a known weight, and the second half tells what share of all that is.
-    seen = distinct(draws[: DRAWS // 2])
+    seen, _ = distinct(draws[: DRAWS // 2])
     known = {row.tobytes() for row in seen}
     share = max(1, sum(row.tobytes() in known for row in draws[DRAWS // 2 :])) / (DRAWS // 2)
     log_total = np.logaddexp.reduce(group.log_weight(seen)) - math.log(share)
     converged = bool(abs(halves[0] - halves[1]).max() < _AGREEMENT)
-    return Solution(
-        halves.mean(axis=0), draws, lambda sets: (group.log_weight(sets) - log_total).clip(max=0), False, converged
-    )
+    return Solution(group, log_total, halves.mean(axis=0), draws, False, converged)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

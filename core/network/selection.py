@@ -19,9 +19,9 @@ _CELLS = 2**20
 def about(condition: int) -> Rule:
     """The rule that best rules one condition in or out."""
 
-    def rule(progress: Progress, seeds: Seeds) -> Floats:
+    def rule(progress: Progress, _: Seeds) -> Floats:
         assert isinstance(progress.belief, NetworkBelief)
-        return if_informative(progress.belief.information_about(condition), progress, seeds)
+        return progress.belief.information_about(condition)
 
     return rule
 

@@ -7,7 +7,6 @@ from scipy.sparse import csc_array, csr_array
 
 from core.arrays import Floats, Ints
 from core.belief import Statistic
-from core.network.network import with_data
 
 
 class Table:
@@ -16,16 +15,18 @@ class Table:
     def __init__(self, baselines: Floats, raised: csr_array) -> None:
         self.baselines, self.raised = baselines, raised
         self._block_size = raised.shape[0] // len(baselines)
-        self._terms: dict[Statistic, tuple[Floats, csr_array]] = {}
+        self._terms: dict[Statistic, tuple[Floats, csc_array]] = {}
 
     def total(self, statistic: Statistic, weights: Floats) -> Floats:
         """`[subjects, findings]`: the sum over states of `[subjects, states]` weights times the statistic."""
         if statistic not in self._terms:
             base = statistic(self.baselines)
-            self._terms[statistic] = base, with_data(self.raised, statistic(self.raised.data) - base.take(self._under))
-        base, differences = self._terms[statistic]
+            differences = statistic(self.raised.data) - base.take(self._under)
+            layout = self.raised.indices, self.raised.indptr
+            self._terms[statistic] = base, csc_array((differences, *layout), self.raised.shape[::-1])
+        base, transposed = self._terms[statistic]
         blocks = weights.reshape(len(weights), len(base), -1).sum(axis=2)
-        return np.asarray(blocks @ base + weights @ differences)
+        return np.asarray(blocks @ base + (transposed @ weights.T).T)
 
     def rows(self, states: Ints) -> Floats:
         """`[states, findings]`, dense."""

@@ -1,0 +1,126 @@
+"""Exact inference against the definitions."""
+
+from collections import Counter
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.network_samples import random_network
+from core.network import exact, search
+from core.network.groups import DRAWS, Group, all_subsets
+from core.progress import seeds_for
+from tests import samples
+from tests.core.network.reference import Reference, cases, network, told, with_certainties
+
+
+def by_halves(group, generator):
+    with patch.object(exact, "_STORED_CELLS", 0):
+        return exact.by_findings(group, generator)
+
+
+every_method = pytest.mark.parametrize("method", [exact.by_findings, by_halves, exact.by_conditions])
+
+
+def assert_agrees(document, responses):
+    belief, expected = told(document, responses).belief, Reference(document, responses)
+    combinations = expected.combinations()
+    ranked = sorted(combinations.values(), reverse=True)
+    assert belief.exact
+    assert belief.conflicts[0] == expected.conflicts
+    assert belief.marginals()[0] == pytest.approx(expected.marginals(), abs=1e-9)
+    assert belief.posterior.none[0] == pytest.approx(combinations[frozenset()], abs=1e-9)
+    for count in (1, 5, 20):
+        [found] = belief.likeliest(count)
+        assert [p for _, p in found] == pytest.approx([p for p in ranked[:count] if p > 0], rel=1e-6, abs=1e-15)
+        assert [p for _, p in found] == pytest.approx([combinations[frozenset(on.holds)] for on, _ in found], abs=1e-9)
+    if combinations[frozenset()] < ranked[0] * 0.999:
+        assert belief.confidence()[0] == pytest.approx(ranked[0], abs=1e-9)
+    elif ranked[1] < ranked[0] * 0.999:
+        assert belief.confidence()[0] == 0
+
+
+@every_method
+@given(case=cases() | cases(with_certainties) | cases(hierarchy=True) | cases(with_certainties, hierarchy=True))
+@settings(max_examples=120)
+def test_any_number_of_conditions(method, case):
+    with patch.object(exact, "solve", method):
+        assert_agrees(*case)
+
+
+@given(cases(exclusive=True) | cases(with_certainties, exclusive=True) | cases(exclusive=True, hierarchy=True))
+@settings(max_examples=120)
+def test_exactly_one_condition(case):
+    assert_agrees(*case)
+
+
+@every_method
+@pytest.mark.parametrize("seed", range(3))
+def test_priors_and_leaks_of_a_millionth_keep_their_digits(method, seed):
+    with patch.object(exact, "solve", method):
+        assert_agrees(random_network(7, 13, 3, (0.1, 0.9), (1e-6, 1e-6), 1e-6, seed), [(f, 1) for f in range(13)])
+
+
+def random_group(members, findings, seed):
+    generator = np.random.default_rng(seed)
+    links = generator.uniform(0.1, 0.99, (members, findings)) * (generator.random((members, findings)) < 0.3)
+    links[np.arange(members + findings) % members, np.arange(members + findings) % findings] = 0.8
+    priors = 10 ** generator.uniform(-6, -0.2, members)
+    return Group(np.arange(members), np.log(priors), np.log1p(-priors), links, np.full(findings, 1e-3))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_search_finds_likely_sets_that_were_never_drawn(seed):
+    solution = exact.by_findings(random_group(14, 9, seed), np.random.default_rng(0))
+    everything = np.sort(solution.log_probability(all_subsets(14)))[::-1]
+    assert np.exp(everything).sum() == pytest.approx(1, abs=1e-9)
+    assert search.likeliest(solution, 8)[1] == pytest.approx(everything[:8], abs=1e-9)
+
+
+@every_method
+@pytest.mark.parametrize("seed", range(4))
+def test_a_groups_draws_follow_its_posterior(method, seed):
+    group, generator = random_group(6, 8, seed), np.random.default_rng(0)
+    draws = np.vstack([method(group, generator).draws for _ in range(10)])
+    expected = np.exp(exact.by_conditions(group, generator).log_probability(all_subsets(6))) * 10 * DRAWS
+    assert (abs(np.bincount(draws @ 2 ** np.arange(6), minlength=64) - expected) < 4 * np.sqrt(expected) + 2).all()
+
+
+@pytest.mark.parametrize("more", [{}, {"exclusive": True, "unlisted": 0.3}])
+def test_a_beliefs_draws_follow_its_posterior(more):
+    findings = [(0.05, {0: 0.8, 1: 0.6}), (0.1, {2: 0.7}), (0.1, {3: 0.5, 0: 0.3})]
+    case = network([0.2, 0.3, 0.1, 0.4], findings, **more), [(0, 1), (1, 1), (2, 0)]
+    belief = told(*case).belief
+    counts = Counter(frozenset(label.holds) for label in belief.model.labels(belief.draw(seeds_for(0, 3000))[0]))
+    for combination, p in Reference(*case).combinations().items():
+        assert counts[combination] / 3000 == pytest.approx(p, abs=0.05)
+
+
+def test_a_long_chain_of_present_findings_is_exact():
+    """Sixty findings, each shared by two neighbours, against the product of transfer matrices."""
+    document = network([0.1] * 61, [(0.02, {place: 0.8, place + 1: 0.6}) for place in range(60)])
+    belief, prior = told(document, [(place, 1) for place in range(60)]).belief, np.array([0.9, 0.1])
+    first = prior * np.linalg.matrix_power((1 - 0.98 * np.outer([1, 0.2], [1, 0.4])) * prior, 60).sum(axis=1)
+    assert belief.exact
+    assert belief.marginals()[0, 0] == pytest.approx(first[1] / first.sum(), abs=1e-9)
+
+
+@given(cases(with_certainties, hierarchy=True) | cases(with_certainties, exclusive=True), st.integers(2, 4))
+def test_a_batch_told_all_at_once_agrees_with_each_subject_alone(case, subjects):
+    document, responses = case
+    items = np.array([np.roll([item for item, _ in responses], shift) for shift in range(subjects)], np.intp)
+    outcomes = np.array([[outcome for _, outcome in responses]] * subjects, float)
+    batch = samples.model(document).prior(subjects).tell(items, outcomes)
+    for subject in range(subjects):
+        alone = told(document, zip(items[subject], outcomes[subject], strict=True)).belief
+        if not alone.conflicts[0]:
+            assert batch.marginals()[subject] == pytest.approx(alone.marginals()[0], abs=1e-9)
+            assert (batch.candidates().open[subject] == alone.candidates().open[0]).all()
+
+
+def test_twins_that_tie_are_undetermined():
+    document = network([0.01, 0.01, 0.01], [(0.001, {0: 0.9, 1: 0.9}), (0.001, {2: 0.9})])
+    [(label, _)] = told(document, [(0, 1), (1, 1)]).belief.decisions()
+    assert (label.holds, label.undetermined) == (("c2",), ("c0", "c1"))

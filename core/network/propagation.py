@@ -14,9 +14,10 @@ from core.arrays import Floats
 from core.network.groups import DRAWS, Group, Solution
 from core.network.noisy_or import chance_of, strength
 
-_ITERATIONS = 200
+_ITERATIONS = 400
 _TOLERANCE = 1e-8
-_DAMPING = 0.3
+_DAMPING = 0.65
+"""With much less, messages on dense networks swing between all conditions and none."""
 _TINY = 1e-300
 _SEARCHED = 2000
 """The most sets of causes tried for one max-product message."""

@@ -30,7 +30,9 @@ class Table:
 
     def rows(self, states: Ints) -> Floats:
         """`[states, findings]`, dense."""
-        return np.asarray(np.maximum(self.raised[states].toarray(), self.baselines[states // self._block_size]))
+        rows: Floats = self.raised[states].toarray()
+        baselines = self.baselines[states // self._block_size] if len(self.baselines) > 1 else self.baselines
+        return np.maximum(rows, baselines, out=rows)
 
     def columns(self, findings: Ints) -> Floats:
         """`[states, findings]`, dense."""

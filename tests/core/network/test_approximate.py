@@ -50,6 +50,14 @@ def test_messages_that_have_not_settled_are_reported(inference, monkeypatch):
     assert (belief.exact, belief.posterior.quality.converged) == (False, False)
 
 
+@pytest.mark.parametrize("inference", ["bp", "max_product"])
+@pytest.mark.parametrize("seed", range(3))
+def test_messages_settle_on_fully_connected_networks(inference, seed):
+    document = random_network(12, 25, 12, (0.01, 0.6), (0.1, 0.1), 0.02, seed)
+    belief = told(document, [(finding, int(finding < 15)) for finding in range(25)], inference).belief
+    assert belief.posterior.quality.converged
+
+
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("parents", "links", "priors", "leak"),

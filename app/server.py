@@ -1,5 +1,7 @@
 """The web application, put together from its features."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 from importlib.resources import files
 
@@ -9,12 +11,18 @@ from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 
 from app.accounts import account_pages, people_pages, sign_in_pages
+from app.calibration import api as calibration_api
+from app.calibration import pages as calibration_pages
 from app.console import api as console_api
 from app.console import pages as console_pages
 from app.database import Database
 from app.drafts import api as drafts_api
+from app.drafts import pages as drafts_pages
+from app.importing import api as importing_api
+from app.importing import pages as importing_pages
 from app.instruments import api as instruments_api
 from app.instruments import pages as instruments_pages
+from app.jobs.runner import running_jobs
 from app.reports import api as reports_api
 from app.reports import pages as reports_pages
 from app.sessions import api as sessions_api
@@ -25,12 +33,23 @@ from app.web.context import Transaction
 from app.web.guard import MAX_UPLOAD_MB, Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
 
-_API_ROUTERS = [instruments_api.router, drafts_api.router, reports_api.router, sessions_api.router, console_api.router]
+_API_ROUTERS = [
+    instruments_api.router,
+    drafts_api.router,
+    reports_api.router,
+    sessions_api.router,
+    console_api.router,
+    importing_api.router,
+    calibration_api.router,
+]
 _PAGE_ROUTERS = [
     sign_in_pages.router,
     account_pages.router,
     people_pages.router,
+    importing_pages.router,
+    calibration_pages.router,
     instruments_pages.router,
+    drafts_pages.router,
     reports_pages.router,
     sessions_pages.router,
     console_pages.router,
@@ -44,6 +63,12 @@ def healthz(db: Transaction) -> dict[str, str]:
     return {"status": "ok"}
 
 
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with running_jobs(app.state.database):
+        yield
+
+
 def create_app(settings: Settings | None = None) -> FastAPI:
     """The application, on a database that is already migrated."""
     app = FastAPIOffline(
@@ -51,6 +76,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         version=version("ascertain"),
         description="Adaptive diagnosis. Make a key with `ascertain keys create NAME`, then press Authorize.",
         redoc_url=None,
+        lifespan=_lifespan,
         form_limits={"max_part_size": MAX_UPLOAD_MB << 20, "max_fields": 20_000},
         favicon_url="/static/img/mark.svg",
         generate_unique_id_function=lambda route: route.name,

@@ -78,3 +78,5 @@ def _print(instrument: "Instrument", view: "View") -> None:
         typer.echo(f"Unexplained: {listing(map(instrument.title_of, view.unexplained))}.")
     if instrument.network:
         typer.echo(summary.method)
+    if not view.calibrated:
+        typer.echo("The instrument is uncalibrated, so these probabilities are only a rough guide.")

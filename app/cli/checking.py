@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from app.cli.common import AsJson, emit
 from app.cli.inputs import takes_instrument
+from app.errors import listing
 from app.wording import counted
 
 if TYPE_CHECKING:
@@ -12,13 +13,18 @@ if TYPE_CHECKING:
 
 @takes_instrument
 def check(instrument: "Instrument", as_json: AsJson = False) -> None:
-    """Count the states that an instrument's items tell apart, and name its weaknesses."""
-    from app.instruments import checks
+    """Say which states an instrument's items tell apart, what would separate the rest, and what is weak."""
+    from app.instruments.review import THIN, WEAK, review
 
-    found = checks.check(instrument)
-    told_apart = (
-        counted(found.features, "condition") if instrument.network else counted(found.states or 0, "distinct state")
-    )
-    head = f"{instrument.document.title}: {counted(found.items, 'item')}, {told_apart}."
-    warnings = [f"Warning: {warning}" for warning in found.warnings]
-    emit(found.model_dump(), as_json, "\n".join([head, *(warnings or ["No warnings."])]))
+    found = review(instrument)
+    size = counted(found.features, "condition") if instrument.network else counted(found.states or 0, "distinct state")
+    lines = [f"{instrument.document.title}: {counted(found.items, 'item')}, {size}."]
+    lines += [f"Warning: {warning}" for warning in found.warnings] or ["No warnings."]
+    if found.confused:
+        lines.append(f"The items cannot tell apart the states within {counted(found.confused, 'group')}, such as:")
+        lines += [f"  {group.description}. {group.remedy}" for group in found.groups[:3]]
+    if thin := listing(row.id for row in found.coverage if row.thin):
+        lines.append(f"Covered by fewer than {THIN} items: {thin}.")
+    if weak := listing(item.id for item in found.weak):
+        lines.append(f"Weak items, whose chance rises by less than {WEAK}: {weak}.")
+    emit(found.model_dump(), as_json, "\n".join(lines))

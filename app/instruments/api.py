@@ -32,6 +32,8 @@ class InstrumentSummary(Check):
     id: str
     title: str
     kind: str
+    version: int
+    previous_id: str | None
     created_at: datetime
 
 
@@ -40,7 +42,15 @@ class InstrumentDetail(InstrumentSummary):
 
 
 def _summary(row: Published) -> InstrumentSummary:
-    return InstrumentSummary(id=row.id, title=row.title, kind=row.kind, created_at=row.created_at, **row.check)
+    return InstrumentSummary(
+        id=row.id,
+        title=row.title,
+        kind=row.kind,
+        version=row.version,
+        previous_id=row.previous_id,
+        created_at=row.created_at,
+        **row.check,
+    )
 
 
 @router.post("/instruments", status_code=201)

@@ -1,16 +1,13 @@
 """Exports over REST."""
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter
 
 from app.accounts.access import Caller
 from app.reports.results import results_csv
 from app.web.context import Transaction
+from app.web.downloads import CsvResponse
 
 router = APIRouter(tags=["Instruments"])
-
-
-class CsvResponse(Response):
-    media_type = "text/csv"
 
 
 @router.get("/instruments/{instrument_id}/results.csv", response_class=CsvResponse)

@@ -9,13 +9,14 @@ from app.accounts.access import SignedIn
 from app.accounts.actor import Actor
 from app.database import Db
 from app.instruments import service as instruments
+from app.instruments.tables import Published
 from app.reports import hasse
 from app.reports.results import results_csv
 from app.reports.summary import Summary
 from app.sessions import access
 from app.sessions.log import Log
 from app.web.context import Paging, Transaction
-from app.web.downloads import download
+from app.web.downloads import spreadsheet
 from app.web.pages import Page, Pages, page_router
 
 router = page_router()
@@ -64,6 +65,7 @@ def shown(db: Db, actor: Actor, whole: Log, log: Log) -> dict[str, Any]:
     readers = access.readers(db, log.session) if in_charge else []
     return {
         "log": log,
+        "version": db.get_one(Published, log.session.instrument_id).version,
         "revisions": whole.closings,
         "summary": Summary(log.instrument, log.view),
         "responses": access.responses_for(actor, log),
@@ -75,6 +77,5 @@ def shown(db: Db, actor: Actor, whole: Log, log: Log) -> dict[str, Any]:
 
 @router.get("/instruments/{instrument_id}/results.csv")
 def download_results(instrument_id: str, actor: SignedIn, db: Transaction) -> Response:
-    """With a byte-order mark, without which Excel misreads UTF-8."""
     title = instruments.find(db, actor, instrument_id).title
-    return download("\ufeff" + results_csv(db, actor, instrument_id), title, "-results.csv", "text/csv")
+    return spreadsheet(results_csv(db, actor, instrument_id), f"{title} results")

@@ -12,7 +12,7 @@ from app.reports.summary import NOT_ENOUGH, Summary
 from app.sessions import access
 from app.sessions.log import Log
 
-_COLUMNS = "session subject status started closed revision items reason result decision undetermined probability"
+_COLUMNS = "session subject status started closed revision items reason result decision undetermined probability model"
 # A column for each condition and finding could pass what a spreadsheet holds.
 _CASE_COLUMNS = "exact differential not_ruled_out present absent pending conclusion note"
 
@@ -39,6 +39,7 @@ def _row(log: Log) -> Iterator[object]:
         yield round(view.decision.probability, 6)
     else:
         yield from (NOT_ENOUGH.lower(), None, None)
+    yield "calibrated" if view.calibrated else "uncalibrated"
     yield from _case(log) if log.instrument.network else _test(log)
 
 

@@ -22,6 +22,7 @@ class Prompt(NamedTuple):
     text: str
     choices: list[str]
     simplest: bool
+    images: dict[str, str]
 
 
 @router.get("/t/{secret}")
@@ -62,7 +63,7 @@ def _show(page: Page, log: Log, error: InvalidError | None = None, typed: list[s
     prompt = None
     if asked := item.question:
         choices = [choice.text for choice in _choices(asked)]
-        prompt = Prompt(asked.type, asked.text, choices, isinstance(asked, Number) and asked.simplest)
+        prompt = Prompt(asked.type, asked.text, choices, isinstance(asked, Number) and asked.simplest, asked.images)
     return page.show(
         "sessions/question.html",
         title=title,

@@ -62,7 +62,7 @@ def _of_items(model: PosetModel) -> Weaknesses:
     yield "Items with no skill, which tell nothing", [item.name for item in items if not item.features]
     yield (
         "Items where guess is at least 1 - slip, so that mastery does not help",
-        [item.name for item in items if item.features and _gain(item) <= TIE],
+        [item.name for item in items if item.features and gain(item) <= TIE],
     )
     yield (
         "Items with a probability of exactly 0 or 1, where one lucky or careless answer rules states out for good",
@@ -70,7 +70,7 @@ def _of_items(model: PosetModel) -> Weaknesses:
     )
 
 
-def _gain(item: Item) -> float:
+def gain(item: Item) -> float:
     return (item.success[-1] - item.success[0]) * (-1 if item.gate == "any" else 1)
 
 

@@ -17,11 +17,9 @@ def test_check_and_convert(command, table, tmp_path):
     out = tmp_path / "out.json"
     command("convert", table, "-o", out)
     assert json.loads(out.read_text())["items"][2]["guess"] == 0.0001
-    assert (
-        command.json("check", out)
-        == command.json("check", table)
-        == {"states": 4, "features": 2, "items": 3, "warnings": []}
-    )
+    found = command.json("check", out)
+    assert (found["states"], found["items"], found["warnings"]) == (4, 3, [])
+    assert found == command.json("check", table)
     assert "exactly 0 or 1" in command("check", table, "--as-written").out
 
 

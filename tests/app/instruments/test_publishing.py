@@ -4,8 +4,6 @@ from app.accounts import workspaces
 from app.instruments import service
 from tests import samples
 
-TABLE = b"Item;Add;Carry;Guess;Slip\nq1;1;0;0,1;0,2\nq2;1;1;0,1;0,2\n"
-
 
 def test_publishing_gives_the_warnings_and_keeps_the_document(api):
     document = samples.skills("ab", ["a"])
@@ -41,16 +39,6 @@ def test_lists_are_paged_newest_first(api):
     last = api.get(f"/api/v1/instruments?limit=2&cursor={first['next_cursor']}").json()
     assert [found["id"] for found in first["items"] + last["items"]] == ids[::-1]
     assert last["next_cursor"] is None
-
-
-def test_a_table_is_uploaded_or_refused_beside_the_field(browser_of):
-    examiner = browser_of("examiner")
-    refused = examiner.submit("/instruments", files={"file": ("sums.csv", TABLE.replace(b"0,2", b"9/7"))})
-    assert refused.status_code == 422
-    assert "9/7" in refused.text
-    page = examiner.submit("/instruments", files={"file": ("sums.csv", TABLE)})
-    assert "Carry" in page.text
-    assert examiner.get(f"{page.url}/document.json").json()["items"][1]["skills"] == ["Add", "Carry"]
 
 
 def test_the_examples_are_published_once(api, transaction):

@@ -1,0 +1,108 @@
+"""Calibration as a job: submitting it, doing it, and reading its result."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from app.accounts.actor import Actor, Role
+from app.calibration.results import Calibration, Options
+from app.database import Database, Db
+from app.drafts import service as drafts
+from app.drafts.sources import Source
+from app.errors import ConflictError, InvalidError
+from app.instruments import studies
+from app.instruments.documents import as_json, parse
+from app.instruments.instrument import Instrument
+from app.jobs import service as jobs
+from app.jobs.attempts import Attempt
+from app.jobs.tables import Job
+from app.sessions import access
+from app.sessions.log import Log
+
+
+class Responses(NamedTuple):
+    name: str
+    content: bytes
+    missing_absent: bool = False
+
+
+def submit(db: Db, actor: Actor, source: Source, responses: Responses | None, options: Options) -> Job:
+    """Without `responses`, from the closed sessions of the instrument. A file that cannot be read is refused now."""
+    actor.must_examine()
+    instrument = source.instrument
+    for anchor in options.anchors:
+        instrument.item(anchor)
+    responses = responses or _from_sessions(db, actor, source)
+    studies.read_recorded(instrument, responses.name, responses.content, missing_absent=responses.missing_absent)
+    request = {
+        "document": as_json(instrument.document),
+        "previous_id": source.published_id,
+        "options": options.model_dump(),
+        "name": responses.name,
+        "missing_absent": responses.missing_absent,
+    }
+    return jobs.submit(db, actor, "calibration", instrument.document.title, request, responses.content)
+
+
+def run(database: Database, attempt: Attempt) -> None:
+    """The result and its draft are stored together, and only if the job has not been cancelled."""
+    from app.calibration.fitting import calibrate
+
+    with database.transaction() as db:
+        job = db.get_one(Job, attempt.job_id)
+        request, content = job.request, job.attachment
+    if request is None or content is None:
+        return
+
+    def report(share: float) -> None:
+        with database.transaction() as db:
+            if not attempt.set(db, progress=share):
+                raise ConflictError("The job was cancelled.")
+
+    instrument = Instrument(parse(request["document"]))
+    recorded = studies.read_recorded(instrument, request["name"], content, missing_absent=request["missing_absent"])
+    fitted = calibrate(instrument, recorded, Options.model_validate(request["options"]), report)
+    with database.transaction() as db:
+        owner = Actor(job.workspace_id, job.owner_id, job.owner_name, Role.EXAMINER)
+        draft = drafts.create(db, owner, fitted.document, request["previous_id"])
+        result = {"draft": draft.id, "calibration": fitted.calibration.model_dump(mode="json")}
+        if not attempt.end(db, "finished", progress=1, result=result, output=fitted.people_csv.encode()):
+            raise ConflictError("The job was cancelled.")
+
+
+def result_of(job: Job) -> tuple[Calibration | None, str | None]:
+    """With the id of its draft."""
+    return (Calibration.model_validate(job.result["calibration"]), job.result["draft"]) if job.result else (None, None)
+
+
+def people_of(job: Job) -> str:
+    if job.output is None:
+        raise ConflictError("The calibration has not finished.")
+    return job.output.decode()
+
+
+def _from_sessions(db: Db, actor: Actor, source: Source) -> Responses:
+    logs = access.every(db, actor, source.published_id) if source.published_id else ()
+    cases = [json.dumps(case) for log in logs if log.closings for case in _as_case(log)]
+    if not cases:
+        which = "whose conclusion names a listed condition" if source.instrument.network else "with responses"
+        raise InvalidError(f"There is no finished session {which} yet. Choose a file of responses.", "file")
+    return Responses("sessions.jsonl", "\n".join(reversed(cases)).encode())
+
+
+def _as_case(log: Log) -> Iterator[dict[str, object]]:
+    """A clinical case is labelled by the clinician's conclusion, never by the engine's own decision."""
+    instrument = log.instrument
+    first = {given.item: given.outcome for given in reversed(log.responses) if given.outcome is not None}
+    case: dict[str, object] = {
+        "id": log.session.subject or log.session.id,
+        "present": [item for item, outcome in first.items() if outcome],
+        "absent": [item for item, outcome in first.items() if not outcome],
+    }
+    if instrument.network:
+        ids = {name.casefold(): condition for condition, name in instrument.names.items()}
+        case["conditions"] = named = [ids.get(part.strip().casefold()) for part in log.conclusion.conclusion.split("+")]
+        if None in named:
+            return
+    if first:
+        yield case

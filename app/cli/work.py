@@ -1,0 +1,24 @@
+"""The process that does one job. The server starts it."""
+
+import os
+import sys
+
+from app.calibration import service as calibration
+from app.database import Database
+from app.errors import AscertainError
+from app.jobs.attempts import Attempt
+from app.settings import Settings
+
+
+def work(database: Database, attempt: Attempt) -> None:
+    try:
+        calibration.run(database, attempt)
+    except AscertainError as error:
+        with database.transaction() as db:
+            attempt.end(db, "failed", error=str(error))
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(10)  # Examinees' answers come first.
+    work(Database(Settings().database_url), Attempt(sys.argv[1], int(sys.argv[2])))

@@ -1,0 +1,41 @@
+"""One try at a job. Every write is conditional on still holding it, so a job ends once however many servers run."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import or_, select, update
+
+from app.columns import now
+from app.database import Db
+from app.jobs.service import SPENT
+from app.jobs.tables import Job
+
+LEASE = timedelta(seconds=20)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    job_id: str
+    number: int
+
+    def set(self, db: Db, **values: object) -> bool:
+        """False if the job was cancelled or taken over meanwhile."""
+        held = update(Job).where(Job.id == self.job_id, Job.attempt == self.number, Job.status == "running")
+        return db.scalar(held.values(**values).returning(Job.id)) is not None
+
+    def renew(self, db: Db) -> bool:
+        return self.set(db, lease_until=now() + LEASE)
+
+    def end(self, db: Db, status: str, **values: object) -> bool:
+        return self.set(db, status=status, **SPENT, **values)
+
+
+def claim(db: Db) -> Attempt | None:
+    """The oldest job that is waiting, or whose server has gone quiet."""
+    free = or_(Job.status == "queued", (Job.status == "running") & (Job.lease_until < now()))
+    job_id = db.scalar(select(Job.id).where(free).order_by(Job.id).limit(1))
+    if job_id is None:
+        return None
+    taken = {"status": "running", "attempt": Job.attempt + 1, "lease_until": now() + LEASE, "progress": 0}
+    number = db.scalar(update(Job).where(Job.id == job_id, free).values(taken).returning(Job.attempt))
+    return Attempt(job_id, number) if number else None

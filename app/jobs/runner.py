@@ -1,0 +1,67 @@
+"""The thread in each server process that starts jobs, one at a time, and watches over them."""
+
+import logging
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from sqlalchemy.exc import OperationalError
+
+from app.database import Database
+from app.jobs.attempts import Attempt, claim
+
+_POLL_SECONDS = 0.5
+_MOST_ATTEMPTS = 5
+_LOST = "The job stopped without a result, perhaps for lack of memory. The server's log may say more."
+
+
+@contextmanager
+def running_jobs(database: Database) -> Iterator[None]:
+    stopping = threading.Event()
+    thread = threading.Thread(target=_serve, args=(database, stopping), name="jobs", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        thread.join()
+
+
+def _serve(database: Database, stopping: threading.Event) -> None:
+    while not stopping.wait(_POLL_SECONDS):
+        try:
+            with database.transaction() as db:
+                attempt = claim(db)
+            if attempt:
+                _supervise(database, attempt, stopping)
+        except (OperationalError, OSError) as error:  # The lease runs out, and the job is tried again.
+            logging.getLogger(__name__).warning("Jobs are held up: %s", type(error).__name__)
+
+
+def _supervise(database: Database, attempt: Attempt, stopping: threading.Event) -> None:
+    if attempt.number <= _MOST_ATTEMPTS:
+        _run(database, attempt, stopping)
+    with database.transaction() as db:  # Neither touches a job that has ended.
+        if stopping.is_set():
+            attempt.set(db, status="queued")
+        else:
+            attempt.end(db, "failed", error=_LOST)
+
+
+def _run(database: Database, attempt: Attempt, stopping: threading.Event) -> None:
+    # -P keeps the working folder off the path. A session of its own keeps Ctrl-C for the server to handle.
+    command = [sys.executable, "-P", "-m", "app.cli.work", attempt.job_id, str(attempt.number)]
+    environment = os.environ | {"ASCERTAIN_DATABASE_URL": database.engine.url.render_as_string(hide_password=False)}
+    with subprocess.Popen(command, env=environment, start_new_session=True) as process:
+        try:
+            while process.returncode is None and not stopping.is_set():
+                with database.transaction() as db:
+                    if not attempt.renew(db):
+                        return
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_POLL_SECONDS)
+        finally:
+            process.kill()

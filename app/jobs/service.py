@@ -1,0 +1,60 @@
+"""Jobs as their owners see them. A job is seen by its owner and by administrators, as it may hold people's results."""
+
+from typing import Any
+
+from sqlalchemy import Select, func, select, update
+
+from app.accounts.actor import Actor
+from app.database import Db
+from app.errors import NotFoundError, ThrottledError
+from app.jobs.tables import Job
+from app.paging import Batch, Window, newest
+
+OPEN = ("queued", "running")
+MAX_OPEN = 20
+SPENT = {"request": None, "attachment": None, "lease_until": None}
+"""What a job that ends no longer needs."""
+
+
+def submit(db: Db, actor: Actor, kind: str, title: str, request: dict[str, Any], attachment: bytes) -> Job:
+    actor.must_examine()
+    waiting = select(func.count()).where(Job.workspace_id == actor.workspace_id, Job.status.in_(OPEN))
+    if db.scalars(waiting).one() >= MAX_OPEN:
+        raise ThrottledError(f"This workspace has {MAX_OPEN} jobs waiting. Let some finish, or cancel them.")
+    job = Job(
+        workspace_id=actor.workspace_id,
+        owner_id=actor.user_id,
+        owner_name=actor.name,
+        kind=kind,
+        title=title,
+        request=request,
+        attachment=attachment,
+    )
+    db.add(job)
+    db.flush()
+    return job
+
+
+def find(db: Db, actor: Actor, job_id: str) -> Job:
+    job = db.scalar(_visible(actor).where(Job.id == job_id))
+    if job is None:
+        raise NotFoundError("There is no such job of yours.")
+    return job
+
+
+def listed(db: Db, actor: Actor, window: Window) -> Batch[Job]:
+    return newest(db, Job, _visible(actor), window)
+
+
+def cancel(db: Db, actor: Actor, job_id: str) -> Job:
+    """A job that has ended stays as it is."""
+    job = find(db, actor, job_id)
+    db.execute(update(Job).where(Job.id == job.id, Job.status.in_(OPEN)).values(status="cancelled", **SPENT))
+    db.refresh(job)
+    return job
+
+
+def _visible(actor: Actor) -> Select[Job]:
+    actor.must_examine()
+    query = select(Job).where(Job.workspace_id == actor.workspace_id)
+    return query if actor.administers else query.where(Job.owner_id == actor.user_id)

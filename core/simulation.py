@@ -34,6 +34,8 @@ class Run(NamedTuple):
     exact: bool
     marginals: Floats | None
     """Kept only on request, as a million subjects' would fill the memory."""
+    items: Ints | None = None
+    """Those given, in order. Kept with the marginals."""
 
 
 class Trial(NamedTuple):
@@ -57,8 +59,11 @@ def administer(
             belief = progress.belief.take(done)
             ends = advice.reasons[done].tolist(), belief.decisions(), belief.conflicts.tolist()
             kept = list(belief.marginals()) if marginals else [None] * done.size
-            for subject, reason, decision, conflicts, own in zip(subjects[done].tolist(), *ends, kept, strict=True):
-                runs[subject] = Run(progress.given, Reason(reason), decision, conflicts, belief.exact, own)
+            given = list(progress.items[done]) if marginals else [None] * done.size
+            for subject, reason, decision, conflicts, own, asked in zip(
+                subjects[done].tolist(), *ends, kept, given, strict=True
+            ):
+                runs[subject] = Run(progress.given, Reason(reason), decision, conflicts, belief.exact, own, asked)
             if not going.size:
                 return [runs[subject] for subject in range(len(seeds))]
             progress, subjects = progress.take(going), subjects[going]
@@ -97,6 +102,13 @@ def replay(
         runs = administer(strategy, start, seeds, partial(_recorded, outcomes), marginals)
         full = start.belief.tell(*_known(outcomes))
         yield from map(Trial, runs, (best.label for best in full.decisions()), full.conflicts.tolist())
+
+
+def in_full(model: Model, recorded: Floats) -> Iterator[tuple[Estimate, Floats]]:
+    """Each subject's decision and marginals from all of their `[subjects, items]` recorded outcomes."""
+    for batch, seeds in _batches(model, len(recorded), 0):
+        belief = model.prior(len(seeds)).tell(*_known(recorded[batch]))
+        yield from zip(belief.decisions(), belief.marginals(), strict=True)
 
 
 def _known(outcomes: Floats) -> tuple[Ints, Floats]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import accounts, asking, checking, converting, serve, studies
+from app.cli import accounts, asking, calibrating, checking, converting, serve, studies
 from app.errors import AscertainError
 
 cli = typer.Typer(
@@ -17,9 +17,11 @@ cli = typer.Typer(
 cli.command()(serve.serve)
 cli.command()(checking.check)
 cli.command()(converting.convert)
+cli.command()(converting.template)
 cli.command("next")(asking.next_item)
 cli.command()(studies.simulate)
 cli.command()(studies.replay)
+cli.command()(calibrating.calibrate)
 cli.command()(accounts.recover)
 cli.add_typer(accounts.keys, name="keys")
 cli.add_typer(accounts.workspaces, name="workspaces")

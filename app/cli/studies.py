@@ -10,14 +10,29 @@ import typer
 
 from app.cli.common import AsJson, emit
 from app.cli.inputs import Plan, content_of, takes_instrument, takes_plan
+from app.errors import InvalidError
 from app.wording import counted
 
 if TYPE_CHECKING:
+    from app.files.responses import Recorded
     from app.instruments.instrument import Instrument
     from core.simulation import Trial
 
 MAX_SUBJECTS = 1_000_000
 
+Responses = Annotated[
+    Path, typer.Argument(metavar="RESPONSES", help="A table with a column for each item, or JSON Lines of cases.")
+]
+Missing = Annotated[
+    Literal["unknown", "absent"], typer.Option(help="What an item is where a subject has no outcome for it.")
+]
+People = Annotated[
+    Path | None, typer.Option(metavar="OUT.csv", help="Write each subject's decision and probabilities as a table.")
+]
+
+_UNCALIBRATED = (
+    "The instrument is uncalibrated, so these figures rest on assumed parameters. See `ascertain calibrate`."
+)
 _SHARES = {
     "agreement": "The decision is the same as from all recorded responses for",
     "accuracy": "The decision is the true state for",
@@ -39,31 +54,37 @@ def simulate(
 
     strategy = instrument.strategy_with(plan.choice)
     trials, seconds = _run(studies.simulate(instrument, strategy, subjects, plan.seed), subjects)
-    _report(studies.figures(trials, "accuracy") | {"seconds": seconds, "strategy": strategy.model_dump()}, as_json)
+    figures = studies.figures(trials, "accuracy") | {"seconds": seconds, "strategy": strategy.model_dump()}
+    _report(instrument, figures, as_json)
 
 
 @takes_instrument
 @takes_plan
 def replay(
     instrument: "Instrument",
-    responses: Annotated[
-        Path, typer.Argument(metavar="RESPONSES", help="A table with a column for each item, or JSON Lines of cases.")
-    ],
+    responses: Responses,
     plan: Plan,
-    missing: Annotated[
-        Literal["unknown", "absent"], typer.Option(help="What an item is where a subject has no outcome for it.")
-    ] = "unknown",
+    missing: Missing = "unknown",
+    people: People = None,
     as_json: AsJson = False,
 ) -> None:
     """Give each recorded subject the adaptive test. With --json, list each one's decision."""
+    from app.calibration.people import from_runs
     from app.instruments import studies
     from app.sessions.views import decision_of, reason_of
+    from core import simulation
 
+    check_target(people, ".csv", responses)
     strategy = instrument.strategy_with(plan.choice)
-    recorded = studies.read_recorded(
-        instrument, str(responses), content_of(responses), missing_absent=missing == "absent"
-    )
-    trials, seconds = _run(studies.replay(instrument, strategy, recorded, plan.seed), len(recorded.subjects))
+    recorded = recorded_in(responses, instrument, missing)
+    if people:
+        model, engine = instrument.model_for(strategy), instrument.engine(strategy)
+        pending = simulation.replay(model, engine, recorded.outcomes, plan.seed, recorded.presenting, marginals=True)
+    else:
+        pending = studies.replay(instrument, strategy, recorded, plan.seed)
+    trials, seconds = _run(pending, len(recorded.subjects))
+    if people:
+        write(people, from_runs(instrument, recorded.subjects, [trial.run for trial in trials]))
     presented = recorded.presenting[:, : len(instrument.items)].sum(axis=1).tolist()
     results = []
     for subject, (run, *_), first in zip(recorded.subjects, trials, presented, strict=True):
@@ -80,9 +101,35 @@ def replay(
     if recorded.truth:
         figures |= studies.against_truth(instrument, trials, recorded.truth)
     _report(
+        instrument,
         figures | {"seconds": seconds, "strategy": strategy.model_dump(), "warnings": warnings, "results": results},
         as_json,
     )
+
+
+def recorded_in(path: Path, instrument: "Instrument", missing: str) -> "Recorded":
+    from app.instruments.studies import read_recorded
+
+    return read_recorded(instrument, str(path), content_of(path), missing_absent=missing == "absent")
+
+
+def check_target(out: Path | None, suffix: str, responses: Path) -> None:
+    """Before the work begins: a slip of the hand must cost neither the wait nor the data."""
+    if out is None:
+        return
+    if not out.parent.is_dir():
+        raise InvalidError(f"{out}: there is no folder {out.parent}.")
+    if out.resolve() == responses.resolve():
+        raise InvalidError(f"{out} holds the responses, so it is left as it is. Name another file to write.")
+    if out.suffix.lower() != suffix and out.is_file() and out.stat().st_size:
+        raise InvalidError(f"{out} exists and is no {suffix} file, so it is left as it is. Name another to write.")
+
+
+def write(out: Path, text: str) -> None:
+    try:
+        out.write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise InvalidError(f"{out}: {error.strerror}.") from None
 
 
 def _run(pending: "Iterable[Trial]", total: int) -> "tuple[list[Trial], float]":
@@ -96,13 +143,14 @@ def _run(pending: "Iterable[Trial]", total: int) -> "tuple[list[Trial], float]":
     return list(pending), time.perf_counter() - started
 
 
-def _report(figures: dict[str, Any], as_json: bool) -> None:
+def _report(instrument: "Instrument", figures: dict[str, Any], as_json: bool) -> None:
     reasons = ", ".join(f"{why} {count:,}" for why, count in figures["reasons"].items())
     lines = [
         f"{counted(figures['subjects'], 'subject')} took {figures['mean_items']:.2f} items on average.",
         *(f"{claim} {figures[share]:.1%}." for share, claim in _SHARES.items() if share in figures),
         f"Stopped by: {reasons}. Took {figures['seconds']:.2f} s.",
         *([] if figures["exact"] else ["Inference was approximate for some or all of them."]),
+        *([] if instrument.calibrated else [_UNCALIBRATED]),
         *(f"Warning: {warning}" for warning in figures.get("warnings", ())),
     ]
-    emit(figures, as_json, "\n".join(lines))
+    emit(figures | {"calibrated": instrument.calibrated}, as_json, "\n".join(lines))

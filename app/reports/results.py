@@ -1,12 +1,11 @@
 """The results of an instrument's sessions as a table."""
 
-import csv
-import io
 from collections import defaultdict
 from collections.abc import Iterator
 
 from app.accounts.actor import Actor
 from app.database import Db
+from app.files.writing import csv_text
 from app.instruments import service as instruments
 from app.reports.summary import NOT_ENOUGH, Summary
 from app.sessions import access
@@ -23,9 +22,7 @@ def results_csv(db: Db, actor: Actor, instrument_id: str) -> str:
     details = [*(f"P({feature})" for feature in instrument.names), *instrument.items]
     heading: list[object] = [*_COLUMNS.split(), *(_CASE_COLUMNS.split() if instrument.network else details)]
     rows = [list(_row(log)) for log in access.every(db, actor, instrument_id)]
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in [heading, *reversed(rows)])
-    return text.getvalue()
+    return csv_text([heading, *reversed(rows)])
 
 
 def _row(log: Log) -> Iterator[object]:
@@ -60,8 +57,3 @@ def _test(log: Log) -> Iterator[object]:
     for response in log.responses:
         outcomes[response.item].append("NA" if response.outcome is None else str(response.outcome))
     yield from (" ".join(outcomes.get(item, ())) for item in log.instrument.items)
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -1,0 +1,94 @@
+"""The search for the maximum likelihood, from several starts."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from core.arrays import Floats
+from core.calibration.ascent import Climb, quasi_newton, squarem
+from core.calibration.likelihood import Likelihood, Tally
+
+MAX_STEPS = 1000
+_PLAIN_STEPS = 3
+"""Far from the maximum, nothing beats EM's own steps."""
+_WORK = 2e8
+"""What one step from every start may take together, in the units of `Sample.work`."""
+_BETTER = 0.01
+"""A later start must gain this much, so that of equal maxima the first and most ordinary one stands."""
+
+
+@dataclass(frozen=True, eq=False)
+class Maximum:
+    likelihood: Likelihood
+    success: Floats
+    """`[levels]`."""
+    prior: Floats
+    """`[states]`."""
+    monotone: bool
+    converged: bool
+    steps: int
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.likelihood.tally(self.success, self.prior)
+
+    @property
+    def loglik(self) -> float:
+        return self.tally.counts.loglik
+
+    @cached_property
+    def table(self) -> Floats:
+        """`[items, states]` probabilities of success."""
+        return self.success[self.likelihood.level]
+
+    def smoothed(self) -> tuple[Floats, Floats]:
+        """`success` and `prior` for use: half a count more for each outcome, and one person spread over the states.
+
+        An estimate of exactly 0 would let one lucky answer rule a state out for good.
+        """
+        likelihood, asked = self.likelihood, self.tally.asked
+        success = (self.success * asked + 0.5) / (asked + 1)
+        success = np.where(likelihood.free, success, likelihood.previous)
+        if self.monotone:
+            success = likelihood.ordered(success, asked + likelihood.free)
+        people = likelihood.sample.subjects
+        return success, (self.prior * people + 1 / len(self.prior)) / (people + 1)
+
+
+def maximise(likelihood: Likelihood, monotone: bool, report: Callable[[float], None] = lambda _: None) -> Maximum:
+    """`report` is told the share done after every step, and may raise to stop the search."""
+    tolerance = max(0.002, 1e-6 * likelihood.sample.subjects)
+    starts, step = list(_starts(likelihood)), partial(likelihood.step, monotone=monotone)
+    best = None
+    for number, place in enumerate(starts):
+
+        def report_within(done: float, number: int = number) -> None:
+            report((number + done) / len(starts))
+
+        for _ in range(_PLAIN_STEPS):
+            place = step(place).place
+            report_within(0)
+        climb = Climb(squarem(step, place) if monotone else quasi_newton(likelihood.slope, place), tolerance)
+        climb.advance(MAX_STEPS, report_within)
+        if best is None or climb.best.value > best.best.value + _BETTER:
+            best = climb
+    assert best is not None
+    return Maximum(likelihood, *likelihood.at(best.best.place), monotone, best.converged, best.steps + _PLAIN_STEPS)
+
+
+def _starts(likelihood: Likelihood) -> Iterator[Floats]:
+    """Success rising evenly with an item's skills under a flat prior; then the same, shaken by a fixed seed."""
+    even = np.empty(len(likelihood.free))
+    for item in range(len(likelihood.items)):
+        places = likelihood.rising(item)
+        skills = np.bitwise_count(np.arange(len(places)))
+        even[places] = 0.2 + 0.6 * skills / max(1, skills[-1])
+    yield likelihood.place_of(even, np.ones(likelihood.states))
+    affordable = int(_WORK / likelihood.sample.work)
+    general = len(likelihood.free) > 2 * len(likelihood.items)
+    generator = np.random.default_rng(0)
+    for _ in range(1, np.clip(2 * affordable, 2, 20) if general else np.clip(affordable, 1, 6)):
+        shaken = even + generator.uniform(-0.18, 0.18, len(even))
+        yield likelihood.place_of(shaken, generator.exponential(size=likelihood.states))

@@ -1,0 +1,112 @@
+"""Recorded responses, arranged so that the expectation step is two matrix products."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Bools, Floats, Ints
+
+_BLOCK_CELLS = 2**17
+"""A block's posteriors stay near the size of the processor's cache."""
+_FEWEST_ROWS = 128
+_SINGLE_FROM = 2**19
+"""From so many rows times states, single precision halves the time. Sums over blocks stay in double."""
+_GRID = 2.0**-15
+_NEGLIGIBLE = -60.0
+"""Lower log odds are raised to this, as subnormal numbers are slow."""
+
+Reals = NDArray[np.floating]
+
+
+class Counts(NamedTuple):
+    """The expected numbers of people, given the responses."""
+
+    loglik: float
+    right: Floats
+    """`[items, states]`."""
+    asked: Floats
+    """`[items, states]`."""
+    people: Floats
+    """`[states]`."""
+
+
+class _Block(NamedTuple):
+    rows: slice
+    columns: Ints | slice
+    design: Reals
+
+
+class Sample:
+    """The distinct rows of `[subjects, items]` outcomes, with NaN for not given.
+
+    A row's log-likelihood in each state is linear in which items were right and which were asked. Items that are
+    always asked together share one column for that, and a block of rows leaves out the columns that it never uses,
+    so neither complete data nor booklets pay for the possibility of missing responses.
+    """
+
+    def __init__(self, outcomes: Floats, states: int) -> None:
+        asked, right = ~np.isnan(outcomes), outcomes == 1
+        first, of = _distinct_rows(np.hstack([asked, right]))
+        self.subjects, self.items = outcomes.shape
+        self.asked, self.right, self.weights = asked[first], right[first], np.bincount(of).astype(np.float64)
+        leaders, self._booklet = _distinct_rows(self.asked.T)
+        self._by_booklet = np.argsort(self._booklet, kind="stable")
+        self._booklet_starts = np.searchsorted(self._booklet[self._by_booklet], np.arange(len(leaders)))
+        design = np.hstack([self.right, self.asked[:, leaders], np.ones((len(first), 1), np.bool_)])
+        size = max(_FEWEST_ROWS, _BLOCK_CELLS // max(states, design.shape[1]))
+        self.precision = np.float32 if len(first) * states >= _SINGLE_FROM else np.float64
+        self._blocks = [self._block(design, slice(start, start + size)) for start in range(0, len(first), size)]
+        self._floor = np.full(states, _NEGLIGIBLE, self.precision)
+        self.work = states * sum(block.design.size + 30 * len(block.design) for block in self._blocks)
+        """In proportion to the time that `expect` takes."""
+
+    def expect(self, success: Floats, prior: Floats) -> Counts:
+        """`success` is `[items, states]`. No probability may be 0 or 1."""
+        table = self._table(success, prior)
+        rounded, sums, loglik = self._rounded(table), np.zeros(table.shape), 0.0
+        for block in self._blocks:
+            odds, total, top = self._odds(block, rounded)
+            weights = self.weights[block.rows]
+            loglik += float(weights @ (np.log(total, dtype=np.float64) + top))
+            sums[block.columns] += (block.design * (weights / total).astype(self.precision)[:, None]).T @ odds
+        loglik += float(np.vdot(sums, table - rounded))  # Undoes the rounding, to first order.
+        return Counts(loglik, sums[: self.items], sums[self.items + self._booklet], sums[-1])
+
+    def posteriors(self, success: Floats, prior: Floats) -> Iterator[tuple[slice, Reals]]:
+        """Blocks of the distinct rows, each with its `[rows, states]` posteriors."""
+        table = self._rounded(self._table(success, prior))
+        for block in self._blocks:
+            odds, total, _ = self._odds(block, table)
+            odds /= total[:, None]
+            yield block.rows, odds
+
+    def _table(self, success: Floats, prior: Floats) -> Floats:
+        wrong = np.log(1 - success)
+        booklets = [part.sum(axis=0) for part in np.split(wrong[self._by_booklet], self._booklet_starts[1:])]
+        return np.vstack([np.log(success) - wrong, *booklets, np.log(prior)])
+
+    def _rounded(self, table: Floats) -> Reals:
+        """On this grid, sums up to 512 are exact in single precision. Else their errors would add up over the rows."""
+        return table if self.precision is np.float64 else (np.rint(table / _GRID) * _GRID).astype(np.float32)
+
+    def _odds(self, block: _Block, table: Reals) -> tuple[Reals, Reals, Reals]:
+        """Odds against each row's likeliest state, their sums, and that state's log joint probability."""
+        odds = block.design @ table[block.columns]
+        top = odds.max(axis=1)
+        odds -= top[:, None]
+        np.exp(np.maximum(odds, self._floor, out=odds), out=odds)
+        return odds, odds @ np.ones_like(self._floor), top
+
+    def _block(self, design: Bools, rows: slice) -> _Block:
+        used = design[rows].any(axis=0)
+        columns = slice(None) if used.all() else np.flatnonzero(used)
+        return _Block(rows, columns, np.ascontiguousarray(design[rows, columns], self.precision))
+
+
+def _distinct_rows(marks: Bools) -> tuple[Ints, Ints]:
+    """The first of each distinct row, in sorted order, and which of them each row is."""
+    packed = np.ascontiguousarray(np.packbits(marks, axis=1))
+    _, first, of = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True)
+    return first, of

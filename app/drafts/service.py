@@ -1,6 +1,7 @@
 """Keeping drafts and publishing them. The examiners and administrators of a workspace share its drafts."""
 
 from collections.abc import Callable
+from datetime import datetime
 from threading import Lock
 from typing import Any
 
@@ -22,10 +23,15 @@ from app.paging import Batch, Window, newest
 Json = dict[str, Any]
 
 _GONE = "There is no such draft in this workspace. It may have been published or discarded."
+_BLANK: dict[str, Json] = {
+    "skills": {"skills": [{"id": "skill_1", "name": "First skill"}]},
+    "poset": {"states": [{"id": "state_1", "name": "Lowest state"}]},
+    "network": {"conditions": [{"id": "condition_1", "name": "First condition"}]},
+}
 _ATTEMPTS = 8
 _UNTRACKED = {"synchronize_session": False}
 
-_ready: LRUCache[tuple[str, int], Instrument] = LRUCache(
+_ready: LRUCache[tuple[str, int, datetime], Instrument] = LRUCache(
     100_000, lambda instrument: 2000 + len(instrument.items) + len(instrument.names)
 )
 _lock = Lock()
@@ -36,16 +42,18 @@ def create(db: Db, actor: Actor, document: Json, previous_id: str | None = None)
     actor.must_examine()
     if previous_id:
         instruments.find(db, actor, previous_id)
+    instrument = _built(document)
     draft = Draft(
         workspace_id=actor.workspace_id,
         author_id=actor.user_id,
         previous_id=previous_id or None,
         revision=1,
         editors={actor.name: 1},
-        **_columns(document),
+        **_columns(instrument),
     )
     db.add(draft)
     db.flush()
+    _remembered(draft, instrument)
     return draft
 
 
@@ -53,6 +61,14 @@ def follow(db: Db, actor: Actor, instrument_id: str) -> Draft:
     """A draft that starts as a copy of a published version."""
     published = instruments.find(db, actor, instrument_id)
     return create(db, actor, as_json(instruments.load(db, published.id).document), published.id)
+
+
+def start(db: Db, actor: Actor, kind: str) -> Draft:
+    """A draft with the least that its kind allows."""
+    actor.must_examine()
+    if kind not in _BLANK:
+        raise InvalidError(f"Choose a kind of instrument. The kinds are {listing(_BLANK)}.")
+    return create(db, actor, {"kind": kind, "title": "Untitled", "uncalibrated": True, "items": []} | _BLANK[kind])
 
 
 def find(db: Db, actor: Actor, draft_id: str) -> Draft:
@@ -71,61 +87,67 @@ def listed(db: Db, actor: Actor, window: Window) -> Batch[Draft]:
 def instrument_of(db: Db, draft: Draft) -> Instrument:
     """The draft at `draft.revision`. If it was saved since it was found, `draft` is first brought up to date."""
     with _lock:
-        if known := _ready.get((draft.id, draft.revision)):
+        if known := _ready.get(_key(draft)):
             return known
     if db.get(Draft, draft.id, populate_existing=True, options=[undefer(Draft.document)]) is None:
         raise NotFoundError(_GONE)
-    instrument = Instrument(parse(draft.document))
-    with _lock:
-        _ready[draft.id, draft.revision] = instrument
-    return instrument
+    return _remembered(draft, Instrument(parse(draft.document)))
 
 
 def replace(db: Db, actor: Actor, draft_id: str, document: Json, revision: int) -> Draft:
     """Replace the whole document, unless it has been saved since `revision`."""
 
-    def whole(draft: Draft, _: Json) -> Json:
+    def whole(draft: Draft, _: Instrument) -> Json:
         _must_be_at(draft, revision)
         return document
 
     return revise(db, actor, draft_id, whole)
 
 
-def revise(db: Db, actor: Actor, draft_id: str, change: Callable[[Draft, Json], Json]) -> Draft:
-    """Save what `change` makes of a copy of the current document. If another save comes first, it is asked again."""
+def revise(db: Db, actor: Actor, draft_id: str, change: Callable[[Draft, Instrument], Json]) -> Draft:
+    """Save what `change` makes of the draft as it is now. If another save comes first, it is asked again."""
     for _ in range(_ATTEMPTS):
         draft = find(db, actor, draft_id)
-        current = instrument_of(db, draft).document
-        columns = _columns(change(draft, as_json(current)))
-        if columns["kind"] != draft.kind:
+        current = instrument_of(db, draft)
+        changed = _built(change(draft, current))
+        if changed.document.kind != draft.kind:
             raise InvalidError(f"This draft is of the kind {draft.kind}. Start a new draft for another kind.")
-        if columns["document"] == as_json(current):
+        if (changed.document, changed.strategy) == (current.document, current.strategy):
             return draft
         following = draft.revision + 1
         saving = (
             update(Draft)
             .where(Draft.id == draft.id, Draft.revision == draft.revision)
-            .values(revision=following, editors=draft.editors | {actor.name: following}, changed_at=now(), **columns)
+            .values(revision=following, editors=draft.editors | {actor.name: following}, changed_at=now())
+            .values(_columns(changed))
         )
         if db.scalar(saving.returning(Draft.id), execution_options=_UNTRACKED):
-            return find(db, actor, draft_id)
+            _remembered(find(db, actor, draft_id), changed)
+            return draft
     raise ConflictError("Others are saving this draft at the same moment, so nothing was stored. Try again.")
 
 
 def publish(db: Db, actor: Actor, draft_id: str, revision: int | None = None) -> Published:
     """Turn the draft into a version that never changes. With `revision`, only if nobody has saved since."""
-    draft = find(db, actor, draft_id)
-    instrument = instrument_of(db, draft).verified()
-    _must_be_at(draft, draft.revision if revision is None else revision)
-    # Of two requests, only the one that deletes the row goes on.
+    while True:
+        draft = find(db, actor, draft_id)
+        instrument = instrument_of(db, draft).verified()
+        if _take(db, draft, revision):
+            return instruments.publish(db, actor, instrument, draft.previous_id)
+
+
+def discard(db: Db, actor: Actor, draft_id: str, revision: int | None = None) -> None:
+    """With `revision`, only if nobody has saved since."""
+    while not _take(db, find(db, actor, draft_id), revision):
+        pass
+
+
+def _take(db: Db, draft: Draft, revision: int | None) -> bool:
+    """Delete the row. Of two requests only one succeeds; the other looks again, and finds it changed or gone."""
+    if revision is not None:
+        _must_be_at(draft, revision)
     taking = delete(Draft).where(Draft.id == draft.id, Draft.revision == draft.revision)
-    if not db.scalar(taking.returning(Draft.id), execution_options=_UNTRACKED):
-        return publish(db, actor, draft_id, revision)
-    return instruments.publish(db, actor, instrument, draft.previous_id)
-
-
-def discard(db: Db, actor: Actor, draft_id: str) -> None:
-    db.execute(delete(Draft).where(Draft.id == find(db, actor, draft_id).id))
+    return db.scalar(taking.returning(Draft.id), execution_options=_UNTRACKED) is not None
 
 
 def _must_be_at(draft: Draft, revision: int) -> None:
@@ -136,7 +158,21 @@ def _must_be_at(draft: Draft, revision: int) -> None:
         )
 
 
-def _columns(document: Json) -> Json:
-    """Refuses a document that does not parse or build."""
-    sound = Instrument(parse(document)).verified().document
-    return {"title": sound.title, "kind": sound.kind, "document": as_json(sound)}
+def _built(document: Json) -> Instrument:
+    return Instrument(parse(document)).verified()
+
+
+def _columns(instrument: Instrument) -> Json:
+    document = instrument.document
+    return {"title": document.title, "kind": document.kind, "document": as_json(document)}
+
+
+def _key(draft: Draft) -> tuple[str, int, datetime]:
+    """The time tells a save that was rolled back from the next one, which gets the same revision."""
+    return draft.id, draft.revision, draft.changed_at
+
+
+def _remembered(draft: Draft, instrument: Instrument) -> Instrument:
+    with _lock:
+        _ready[_key(draft)] = instrument
+    return instrument

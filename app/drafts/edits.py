@@ -1,0 +1,156 @@
+"""Changes to a document's JSON that reach beyond one field. Each keeps the rest of the document in step.
+
+A collection is one of the document's lists: `skills`, `states`, `conditions` or `items`. Where a change does more
+than was asked, it returns sentences that say so.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from statistics import fmean
+
+from app.drafts.service import Json
+from app.errors import InvalidError, listing
+
+ORDERED_BY = {"skills": "prerequisites", "states": "covers", "items": "implies"}
+"""The field in which an entry names others of its own collection."""
+
+_NOW_DINA = (
+    "A G-DINA question’s chances hold only for the skills that they were estimated for, so it has become a DINA "
+    "question with the same guess and slip. Calibrate again."
+)
+_PRIOR_RESET = (
+    "The list of possible profiles no longer fitted the skills, so it was dropped: every profile that respects "
+    "the prerequisites is now equally likely."
+)
+
+
+def entry_of(document: Json, collection: str, name: str) -> Json:
+    entries: list[Json] = document[collection]
+    return next(entry for entry in entries if entry["id"] == name)
+
+
+def rename(document: Json, collection: str, old: str, new: str) -> None:
+    if old == new:
+        return
+    if any(entry["id"] == new for entry in document[collection]):
+        raise InvalidError(f"The id {new} is taken. Choose another.", "id")
+    entry_of(document, collection, old)["id"] = new
+    for holder, field in _mentions(document, collection, old):
+        match holder[field]:
+            case dict(links):
+                holder[field] = {new if name == old else name: link for name, link in links.items()}
+            case list(names):
+                holder[field] = [new if name == old else name for name in names]
+            case _:
+                holder[field] = new
+
+
+def remove(document: Json, collection: str, name: str) -> list[str]:
+    """What built on the entry now builds on what the entry built on."""
+    removed, notices = entry_of(document, collection, name), []
+    if collection != "items" and len(document[collection]) == 1:
+        raise InvalidError(f"An instrument needs at least one of its {collection}. Add another first, or edit this.")
+    document[collection].remove(removed)
+    for holder, field in list(_mentions(document, collection, name)):
+        if field == ORDERED_BY.get(collection):
+            holder[field] = [*dict.fromkeys([*holder[field], *removed.get(field, [])])]
+            holder[field].remove(name)
+        elif field == "skills":
+            notices += set_skills(document, holder, [skill for skill in holder[field] if skill != name])
+        elif field == "links":
+            del holder[field][name]
+        elif field == "target":
+            holder.update(select=None, target=None)
+            notices.append("Sessions no longer aim at this condition.")
+        elif collection == "states":
+            document["items"].remove(holder)
+        else:
+            holder[field].remove(name)
+    if collection == "skills" and document.get("prior"):
+        _merge_profiles(document)
+    return notices
+
+
+def consequences(document: Json, collection: str, name: str) -> list[str]:
+    """What removing the entry would do to the rest."""
+    named: defaultdict[str, list[str]] = defaultdict(list)
+    for holder, field in _mentions(document, collection, name):
+        named[field if "id" in holder else f"_{field}"].append(holder.get("name") or holder.get("id", ""))
+    sentences = {
+        "prerequisites": "These skills will build on its prerequisites instead: {}.",
+        "covers": "These states will lie directly above what it covers: {}.",
+        "implies": "These findings will imply what it implies instead: {}.",
+        "skills": "These questions will no longer need it: {}.",
+        "state": "These questions test it, and will be removed with it: {}.",
+        "links": "Its links to these findings will be removed: {}.",
+        "_state": "Profiles of the prior that differ only in this skill will be merged.",
+        "_target": "Sessions will no longer aim at it.",
+    }
+    return [sentences[field].format(listing(names)) for field, names in named.items()]
+
+
+def set_skills(document: Json, item: Json, skills: Collection[str]) -> list[str]:
+    """The same skills in another order change nothing, as G-DINA patterns follow the order."""
+    if set(skills) == set(item["skills"]):
+        return []
+    item["skills"] = list(skills)
+    if item.get("model") != "gdina":
+        return []
+    set_model(item, "dina")
+    document["uncalibrated"] = True
+    return [_NOW_DINA]
+
+
+def set_model(item: Json, model: str) -> None:
+    """Leaving G-DINA keeps the chances with none and with all of the skills."""
+    if model != "gdina" and (chances := item.pop("probabilities", None)):
+        item.update(guess=chances[min(chances)], slip=round(1 - chances[max(chances)], 12))
+    if model != item.get("model", "dina"):
+        item["model"] = model
+
+
+def fit_profiles(document: Json, *, skill_added: bool) -> list[str]:
+    """Drop a listed prior that breaks a prerequisite, or by which nobody could master a new skill."""
+    needs = {skill["id"]: set(skill.get("prerequisites", [])) for skill in document["skills"]}
+    profiles = [set(profile["state"]) for profile in document.get("prior") or []]
+    if not any(skill_added or any(needs[skill] - mastered for skill in mastered) for mastered in profiles):
+        return []
+    del document["prior"]
+    return [_PRIOR_RESET]
+
+
+def fill_weights(entries: list[Json]) -> list[str]:
+    """For where every entry has a prior weight or none has."""
+    weights = [entry["prior"] for entry in entries if entry.get("prior") is not None]
+    if len(weights) in (0, len(entries)):
+        return []
+    # A first weight is set against the even ones that the others had in effect.
+    weight = 1 if len(weights) == 1 else float(f"{fmean(weights):.3g}")
+    for entry in entries:
+        if entry.get("prior") is None:
+            entry["prior"] = weight
+    return [f"All need a prior weight once one has it, so those without were given {weight:g}."]
+
+
+def _mentions(document: Json, collection: str, name: str) -> Iterator[tuple[Json, str]]:
+    """Each object that names the entry, with the field in which it does."""
+    items, entries = document.get("items", []), document[collection]
+    places = {
+        "skills": [(entries, "prerequisites"), (items, "skills"), (document.get("prior") or [], "state")],
+        "states": [(entries, "covers"), (items, "state")],
+        "conditions": [(items, "links"), ([document.get("strategy") or {}], "target")],
+        "items": [(entries, "implies")],
+    }
+    for holders, field in places[collection]:
+        for holder in holders:
+            named = holder.get(field) or []
+            if name in ([named] if isinstance(named, str) else named):
+                yield holder, field
+
+
+def _merge_profiles(document: Json) -> None:
+    merged: dict[frozenset[str], Json] = {}
+    for profile in document["prior"]:
+        kept = merged.setdefault(frozenset(profile["state"]), profile | {"probability": 0})
+        kept["probability"] += profile["probability"]
+    document["prior"] = list(merged.values())

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import accounts, asking, calibrating, checking, converting, serve, studies
+from app.cli import accounts, asking, calibrating, checking, converting, drafts, serve, studies
 from app.errors import AscertainError
 
 cli = typer.Typer(
@@ -23,6 +23,7 @@ cli.command()(studies.simulate)
 cli.command()(studies.replay)
 cli.command()(calibrating.calibrate)
 cli.command()(accounts.recover)
+cli.add_typer(drafts.drafts, name="drafts")
 cli.add_typer(accounts.keys, name="keys")
 cli.add_typer(accounts.workspaces, name="workspaces")
 

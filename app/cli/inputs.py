@@ -1,19 +1,30 @@
 """The arguments and options that name an instrument and a strategy, written once for the commands that take them."""
 
 import inspect
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from app.errors import InvalidError
+from app.errors import InvalidError, listing
 
 if TYPE_CHECKING:
+    from app.files.imported import Imported
     from app.instruments.instrument import Instrument
     from app.instruments.strategies import StrategyChoice
 
 Command = Callable[..., None]
+
+InstrumentPath = Annotated[
+    Path,
+    typer.Argument(metavar="INSTRUMENT", help="A JSON document, a table, a workbook, a question bank or a folder."),
+]
+Exclusive = Annotated[bool, typer.Option("--exclusive", help="A network has exactly one condition.")]
+AsWritten = Annotated[
+    bool, typer.Option("--as-written", help="Keep a table's probabilities of exactly 0 and 1 as they stand.")
+]
 
 
 class Plan(NamedTuple):
@@ -22,33 +33,28 @@ class Plan(NamedTuple):
 
 
 def content_of(path: Path) -> bytes:
-    from app.files.text import MAX_BYTES
+    from app.files import folders
 
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InvalidError(f"{path}: {error.strerror}.") from None
+    return folders.content_of(path)
 
 
-def _instrument(
-    path: Annotated[
-        Path, typer.Argument(metavar="INSTRUMENT", help="A JSON document, a table, a workbook or a folder of tables.")
-    ],
-    exclusive: Annotated[bool, typer.Option("--exclusive", help="A network has exactly one condition.")] = False,
-    as_written: Annotated[
-        bool, typer.Option("--as-written", help="Keep a table's probabilities of exactly 0 and 1 as they stand.")
-    ] = False,
-) -> "Instrument":
-    from app.instruments.reading import belongs_in_a_folder, read_files
+def import_paths(
+    paths: Sequence[Path], *, title: str = "", exclusive: bool, as_written: bool
+) -> tuple["Instrument", "Imported"]:
+    from app.files.folders import files_at
+    from app.instruments.reading import import_files
 
-    paths = [file for file in sorted(path.iterdir()) if belongs_in_a_folder(file.name)] if path.is_dir() else [path]
-    if not paths:
-        raise InvalidError(
-            f"{path}: a folder should hold links.csv, or the HPO's two files. For skills, name the table."
-        )
-    files = {str(file): content_of(file) for file in paths}
-    return read_files(str(path), files, exclusive=exclusive, as_written=as_written)
+    files = {name: content for path in paths for name, content in files_at(path).items()}
+    source = paths[0].resolve() if paths[0].name in ("", "..") else paths[0]
+    return import_files(str(source), files, title=title, exclusive=exclusive, as_written=as_written)
+
+
+def _instrument(path: InstrumentPath, exclusive: Exclusive = False, as_written: AsWritten = False) -> "Instrument":
+    instrument, imported = import_paths([path], exclusive=exclusive, as_written=as_written)
+    if imported.left_out:
+        names = listing((left.name.removeprefix(f"{path}{os.sep}") for left in imported.left_out), 3)
+        typer.echo(f"Warning: left out {names}. For the reasons, run: ascertain convert {path}", err=True)
+    return instrument
 
 
 def _option(metavar: str, text: str) -> Any:

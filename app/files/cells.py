@@ -48,6 +48,14 @@ def is_ticked(text: str) -> bool:
     return text.casefold() in _YES or _decimal(text) == 1
 
 
+def is_flag(text: str) -> bool:
+    return is_missing(text) or text.casefold() in _YES | _NO or _decimal(text) in (0, 1)
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.match(text))
+
+
 def flag(text: str) -> bool | None:
     """1 or 0 in the usual spellings (1.0, TRUE, yes, x), or None if missing."""
     if is_missing(text):
@@ -91,7 +99,7 @@ def probability(text: str, *, as_written: bool = False) -> float:
     """
     if is_missing(text):
         raise CellError("the probability is missing. Write one such as 0.2 or 20%.")
-    if _DATE.match(text):
+    if is_date(text):
         raise CellError(f"{quoted(text)} is a date, perhaps made from a fraction. Write it as a decimal.")
     if fraction := _FRACTION.fullmatch(text):
         value = Decimal(fraction[1]) / Decimal(fraction[2]) if int(fraction[2]) else None

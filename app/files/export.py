@@ -1,8 +1,164 @@
-"""An instrument document as a workbook."""
+"""An instrument document as a workbook, in the tables that `app.files.sheets` reads."""
 
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any
+
+from app.files import cells
+from app.files.literals import exact, line_cell, list_cell, prose_cell
+from app.files.sheets.parts import is_total
+from app.files.sheets.questions import QUESTION
+from app.files.sheets.settings import AS_WRITTEN, DEFAULTS, NOTHING, SETTINGS
+from app.files.workbook_writing import Cell, Rows, write_workbook
+
+Part = Mapping[str, Any]
+Record = dict[str, Cell]
+
+_QUESTION_COLUMNS = (
+    "question",
+    "type",
+    *ascii_uppercase,
+    "key",
+    "tolerance",
+    "simplest",
+    "case_sensitive",
+    "choice_ids",
+)
+_ITEM_ENDS = ("cost", "repeatable", *_QUESTION_COLUMNS)
 
 
 def as_workbook(document: dict[str, Any]) -> bytes:
-    """An .xlsx file that imports back as the same document."""
-    raise NotImplementedError
+    """An .xlsx file that imports back as the same document, which must be valid."""
+    return write_workbook(as_sheets(document | {AS_WRITTEN: True}))
+
+
+def as_sheets(document: Part) -> dict[str, Rows]:
+    items = document.get("items", ())
+    sheets = {"network": _network, "poset": _poset, "skills": _skills}[document["kind"]](document, items)
+    images: list[Record] = [
+        {"item": line_cell(item["id"].strip()), "image": prose_cell(name), "data": data}
+        for item in items
+        for name, data in (item.get("question") or {}).get("images", {}).items()
+    ]
+    settings = [
+        record
+        for name in (*SETTINGS, "strategy")
+        if document.get(name) is not None
+        for record in _setting(name, document[name])
+    ]
+    sheets |= {"Images": _rows(images, "item", "image", "data"), "Instrument": _rows(settings, "setting", "value")}
+    return {name: rows for name, rows in sheets.items() if len(rows) > 1}
+
+
+def _skills(document: Part, items: Sequence[Part]) -> dict[str, Rows]:
+    records = _records(items, "item", "skills", "model", "guess", "slip", "cost", "repeatable")
+    for record, item in zip(records, items, strict=True):
+        record |= {f"P({pattern})": chance for pattern, chance in (item.get("probabilities") or {}).items()}
+    patterns = {heading for record in records for heading in record if heading.startswith("P(")}
+    ordered = sorted(patterns, key=lambda heading: (len(heading), heading[::-1]))
+    skills = _records(document["skills"], "skill", "name", "prerequisites", "prior", "description")
+    profiles: list[Record] = [
+        {"mastered": _cell("state", profile["state"]), "weight": profile["probability"]}
+        for profile in document.get("prior") or ()
+    ]
+    return {
+        "Items": _rows(records, "item", "skills", "guess", "slip", optional=("model", *ordered, *_ITEM_ENDS)),
+        "Skills": _rows(skills, "skill", "name", "prerequisites", "prior", "description"),
+        "Prior": _rows(profiles, "mastered", "weight"),
+    }
+
+
+def _poset(document: Part, items: Sequence[Part]) -> dict[str, Rows]:
+    states = _records(document["states"], "state", "name", "covers", "prior", "description")
+    records = _records(items, "item", "state", "guess", "slip", "cost", "repeatable")
+    return {
+        "Items": _rows(records, "item", "state", "guess", "slip", optional=_ITEM_ENDS),
+        "States": _rows(states, "state", "name", "covers", "prior", "description"),
+    }
+
+
+def _network(document: Part, items: Sequence[Part]) -> dict[str, Rows]:
+    conditions = ("condition", "name", "prior", "cant_miss", "description")
+    findings = ("finding", "name", "leak", "cost", "implies", "synonyms", "description")
+    factors = ("factor", "name", "group")
+    links: list[Record] = [
+        {"condition": _cell("id", condition), "finding": _cell("id", item["id"]), "probability": chance}
+        for item in items
+        for condition, chance in item.get("links", {}).items()
+    ]
+    risks: list[Record] = [
+        {"condition": _cell("id", condition["id"]), "factor": _cell("id", factor), "relative_odds": odds}
+        for condition in document["conditions"]
+        for factor, odds in condition.get("factors", {}).items()
+    ]
+    described = _records(items, *findings, "repeatable")
+    return {
+        "Links": _rows(links, "condition", "finding", "probability"),
+        "Conditions": _rows(_records(document["conditions"], *conditions), *conditions),
+        "Findings": _rows(described, *findings, optional=("repeatable", *_QUESTION_COLUMNS)),
+        "Factors": _rows(_records(document.get("factors", ()), *factors), *factors),
+        "Risk factors": _rows(risks, "condition", "factor", "relative_odds"),
+    }
+
+
+def _rows(records: Sequence[Record], *headings: str, optional: Iterable[str] = ()) -> Rows:
+    """An `optional` column appears only if it holds something."""
+    used = {heading for record in records for heading, cell in record.items() if cell not in (None, "")}
+    shown = [*headings, *(heading for heading in optional if heading in used)]
+    return [shown, *([record.get(heading) for heading in shown] for record in records)]
+
+
+def _records(parts: Iterable[Part], noun: str, *fields: str) -> list[Record]:
+    records, seen = [], set()
+    for part in parts:
+        name = part["id"].strip()
+        mistakable = cells.key(name) in seen or is_total(name)
+        seen.add(cells.key(name))
+        record: Record = {noun: exact(name) if mistakable else line_cell(name)}
+        records.append(record | {field: _cell(field, part.get(field)) for field in fields} | _question(part))
+    return records
+
+
+def _cell(field: str, value: Any) -> Cell:
+    match value:
+        case None | "" | False:
+            return None
+        case True:
+            return "yes"
+        case str():
+            return prose_cell(value) if field == "description" else line_cell(value.strip())
+        case list() | tuple():
+            entries = [entry.strip() for entry in value]
+            repeats = len(set(entries)) < len(entries)
+            return "; ".join(exact(entry, escaping=",;|") for entry in entries) if repeats else list_cell(entries)
+        case _:
+            return float(value)
+
+
+def _question(item: Part) -> Record:
+    if not item.get("question"):
+        return {}
+    question = QUESTION.validate_python(item["question"]).model_dump()
+    record: Record = {"question": prose_cell(question["text"]), "type": question["type"]}
+    record |= {option: _cell(option, question.get(option)) for option in ("tolerance", "simplest", "case_sensitive")}
+    key = question["key"]
+    if "choices" not in question:
+        return record | {"key": prose_cell(key) if isinstance(key, str) else list_cell(key)}
+    ids = [choice["id"] for choice in question["choices"]]
+    record |= {
+        letter: prose_cell(choice["text"]) for letter, choice in zip(ascii_uppercase, question["choices"], strict=False)
+    }
+    record["key"] = "; ".join(ascii_uppercase[ids.index(right)] for right in ([key] if isinstance(key, str) else key))
+    return record | ({} if ids == list(ascii_lowercase[: len(ids)]) else {"choice_ids": list_cell(ids)})
+
+
+def _setting(name: str, value: Any) -> Iterator[Record]:
+    if isinstance(value, dict) and value:
+        for field, inner in value.items():
+            yield from _setting(f"{name}.{field}", inner)
+    elif value is None or value == {}:
+        yield {"setting": name, "value": NOTHING if value is None else DEFAULTS}
+    elif value in (NOTHING, DEFAULTS):
+        yield {"setting": name, "value": exact(value)}
+    else:
+        yield {"setting": name, "value": "no" if value is False else _cell(name, value)}

@@ -29,6 +29,7 @@ class Grid:
     source: str
     head: list[list[str]]
     rows: Iterable[list[str]]
+    sheet: str = ""
 
 
 def check_extent(source: str, rows: int, columns: int) -> None:

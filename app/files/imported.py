@@ -19,3 +19,5 @@ class Imported:
     """What was assumed or changed on the way."""
     responses: str | None = None
     """The name of a file among them that holds recorded responses to these items."""
+    understood: list[str] = field(default_factory=list)
+    """What each table was taken for."""

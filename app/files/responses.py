@@ -14,7 +14,7 @@ from app.files import cells
 from app.files.grid import check_extent
 from app.files.tables import Column, Table, read_table
 
-_PEOPLE = (
+PEOPLE = (
     "subject",
     "student",
     "pupil",
@@ -28,7 +28,7 @@ _PEOPLE = (
 # Best first: an identifier tells people apart where a name may not. The last is an unnamed first column.
 _SUBJECT_KEYS = (
     "id",
-    *(person + suffix for suffix in ("id", "number", "", "name") for person in _PEOPLE),
+    *(person + suffix for suffix in ("id", "number", "", "name") for person in PEOPLE),
     "name",
     "fullname",
     "email",

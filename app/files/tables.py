@@ -1,7 +1,7 @@
 """The table in a text file or a workbook: its header found, its cells addressed as the user sees them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice, zip_longest
 from typing import TypeVar
@@ -20,6 +20,14 @@ class Column:
     letters: str
     heading: str
     cells: Sequence[str]
+
+    @property
+    def place(self) -> str:
+        return f"column {self.letters}" + (f" ({self.heading})" if self.heading else "")
+
+    def without(self, dropped: Iterable[bool]) -> "Column":
+        """With those cells emptied."""
+        return replace(self, cells=["" if drop else text for text, drop in zip(self.cells, dropped, strict=True)])
 
 
 @dataclass(frozen=True)
@@ -56,8 +64,11 @@ class Table:
 
     def fault(self, column: Column, index: int, cause: str) -> InvalidError:
         """The error to raise about `column.cells[index]`."""
-        heading = f" ({column.heading})" if column.heading else ""
-        return InvalidError(f"{self.source}, row {self.rows[index]}, column {column.letters}{heading}: {cause}")
+        return InvalidError(f"{self.source}, row {self.rows[index]}, {column.place}: {cause}")
+
+    def lacks(self, heading: str) -> InvalidError:
+        headings = listing(quoted(column.heading) for column in self.columns.values())
+        return InvalidError(f"{self.source}: the header has no column for {heading}. It has {headings}.")
 
 
 @dataclass(frozen=True)
@@ -109,10 +120,11 @@ def find_table(name: str, grids: Iterable[Grid], *, required: Sequence[str], exp
             f"{best.grid.source}, row {best.row}: the header has no column for {listing(missing)}. "
             f"It has {listing(map(quoted, filter(None, best.grid.head[best.row - 1])))}."
         )
-    return _table(best.grid.source, best.row, islice(best.grid.rows, best.row - 1, None))
+    return table_under(best.grid, best.row)
 
 
-def _table(source: str, header_row: int, rows: Iterable[list[str]]) -> Table:
+def table_under(grid: Grid, header_row: int) -> Table:
+    source, rows = grid.source, islice(grid.rows, header_row - 1, None)
     table = Table(source, {}, [], [])
     filled = []
     for row_number, row in enumerate(rows, header_row):

@@ -4,10 +4,9 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from app.errors import InvalidError
-from app.files.cells import key
 from app.files.grid import HEAD_ROWS, Grid, check_extent
 from app.files.text import check_size
 
@@ -24,8 +23,8 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_sheets(name: str, content: bytes, *, called: str = "") -> Iterator[Grid]:
-    """The visible sheets in order, or just those `called` so, each read only when asked for."""
+def read_sheets(name: str, content: bytes, *, on_hidden: Callable[[str], None] | None = None) -> Iterator[Grid]:
+    """The visible sheets in order, each read only when asked for."""
     import python_calamine as calamine  # Here, so that commands that read no workbook start sooner.
 
     def text(value: object) -> str:
@@ -39,16 +38,18 @@ def read_sheets(name: str, content: bytes, *, called: str = "") -> Iterator[Grid
             _check_archive(name, content)
         with calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
             for about in workbook.sheets_metadata:
-                if about.visible != calamine.SheetVisibleEnum.Visible or (called and key(about.name) != key(called)):
+                source = f'{name}, sheet "{about.name}"'
+                if about.visible != calamine.SheetVisibleEnum.Visible:
+                    if on_hidden:
+                        on_hidden(source)
                     continue
                 sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
                 if sheet.end is None:
                     continue
-                source = f'{name}, sheet "{about.name}"'
                 check_extent(source, sheet.end[0] + 1, sheet.end[1] + 1)
                 values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
                 head = [list(map(text, row)) for row in values[:HEAD_ROWS]]
-                yield Grid(source, head, (list(map(text, row)) for row in values))
+                yield Grid(source, head, (list(map(text, row)) for row in values), about.name)
     except calamine.PasswordError as error:
         raise InvalidError(f"{name}: the workbook has a password. Save a copy without one.") from error
     except BaseException as error:

@@ -1,22 +1,15 @@
-"""An instrument from files: a document, a table, a workbook, a network's tables, or the HPO's two files."""
+"""An instrument from files: a document, tables, workbooks, question banks, or the HPO's two files."""
 
 from collections.abc import Mapping
-from pathlib import PureWindowsPath
+from dataclasses import replace
 
 from app.errors import InvalidError
 from app.files.imported import Imported
-from app.files.network_tables import is_links_table, role_of
-from app.files.networks import read_network
-from app.files.skills import read_skills
-from app.files.text import read_json
+from app.files.importing import read_any
 from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
-
-_HPO = (".obo", ".hpoa")
-
-
-def belongs_in_a_folder(name: str) -> bool:
-    return name.lower().endswith(_HPO) or role_of(name) is not None
+from app.instruments.kinds.poset_documents import DEFAULT_SLIP, TYPED_GUESS, UNSEEN_GUESS, ScoredItem
+from app.wording import counted
 
 
 def read_instrument(name: str, content: bytes) -> Instrument:
@@ -33,30 +26,30 @@ def import_files(
     source: str, files: Mapping[str, bytes], *, title: str = "", exclusive: bool = False, as_written: bool = False
 ) -> tuple[Instrument, Imported]:
     """`source` names the file or folder in messages, and gives the title if nothing else does."""
-    data = _data(source, files, exclusive, as_written)
-    if isinstance(data, dict):
-        if exclusive and data.get("kind") != "network":
-            raise InvalidError(f"{source}: only a network can be exclusive.")
-        data |= ({"title": title} if title else {}) | ({"exclusive": True} if exclusive else {})
+    imported = read_any(source, files, exclusive=exclusive, as_written=as_written)
+    if exclusive and imported.document.get("kind") != "network":
+        raise InvalidError(f"{source}: only a network can be exclusive.")
+    document = imported.document | ({"title": title} if title else {}) | ({"exclusive": True} if exclusive else {})
     try:
-        return Instrument(parse(data)).verified(), Imported(data if isinstance(data, dict) else {})
+        instrument = Instrument(parse(document)).verified()
     except InvalidError as error:
         raise InvalidError(f"{source}: {error}") from None
+    return instrument, replace(imported, document=document, notes=imported.notes + _defaults(instrument))
 
 
-def _data(source: str, files: Mapping[str, bytes], exclusive: bool, as_written: bool) -> object:
-    ontology, annotations = ([file for file in files.items() if file[0].lower().endswith(end)] for end in _HPO)
-    if ontology or annotations:
-        if len(ontology) != 1 or len(annotations) != 1:
-            raise InvalidError(f"{source}: the HPO needs one hp.obo and one phenotype.hpoa together.")
-        from app.files.hpo import read_hpo  # Loads SciPy.
-
-        return read_hpo(ontology[0], annotations[0])
-    if len(files) == 1:
-        [(name, content)] = files.items()
-        # A document that comes through a pipe has no telling name.
-        if name.lower().endswith(".json") or content.lstrip().startswith(b"{"):
-            return read_json(name, content)
-        if not is_links_table(name, content):
-            return read_skills(name, content, as_written=as_written)
-    return read_network(files, PureWindowsPath(source).stem or "Network", exclusive=exclusive, as_written=as_written)
+def _defaults(instrument: Instrument) -> list[str]:
+    items = [item for item in instrument.items.values() if isinstance(item, ScoredItem) and item.on_defaults]
+    notes = []
+    if items:
+        asked = f"follows the question: one in the number of choices, or {TYPED_GUESS} for a typed answer"
+        guess = asked if any(item.question for item in items) else f"is {UNSEEN_GUESS}"
+        notes.append(
+            f"Defaults stand in for the guess or slip of {counted(len(items), 'item')}, so the instrument is "
+            f"uncalibrated. The slip is {DEFAULT_SLIP}, and the guess {guess}."
+        )
+    if network := instrument.network:
+        if priors := sum(condition.prior is None for condition in network.conditions):
+            notes.append(f"The default prior applies to {counted(priors, 'condition')}.")
+        if leaks := sum(finding.leak is None for finding in network.items):
+            notes.append(f"The default leak applies to {counted(leaks, 'finding')}.")
+    return notes

@@ -4,13 +4,16 @@ import pytest
 import xlsxwriter
 
 from app.errors import InvalidError
-from app.files.network_tables import is_links_table, role_of
-from app.files.networks import read_network
+from app.files.sheets.reading import read_tables
 
 HEADER = "condition,finding,probability\n"
 LINKS = HEADER + "flu,fever,0.8\ncold,fever,0.1\ncold,runny nose,0.9"
 ITEMS = [{"id": "fever", "links": {"flu": 0.8, "cold": 0.1}}, {"id": "runny nose", "links": {"cold": 0.9}}]
 RISKS = "condition,factor,relative_odds\n"
+
+
+def read_network(files, title, **options):
+    return read_tables(files, title, **options).document
 
 
 def read(links=LINKS, *, exclusive=False, as_written=False, **others):
@@ -98,11 +101,10 @@ def test_risk_factors_get_groups_and_names():
 def test_the_sheets_of_one_workbook_take_the_roles():
     file = io.BytesIO()
     with xlsxwriter.Workbook(file) as book:
-        for title, text in {"Old": HEADER + "a,b,1", "Conditions": "condition,prior\nflu,0.1", "Links": LINKS}.items():
+        for title, text in {"Conditions": "condition,prior\nflu,0.1", "Links": LINKS}.items():
             sheet = book.add_worksheet(title)
             for number, line in enumerate(text.splitlines()):
                 sheet.write_row(number, 0, line.split(","))
-    assert is_links_table("fever.xlsx", file.getvalue())
     document = read_network({"fever.xlsx": file.getvalue()}, "Fever", exclusive=False)
     assert (document["items"], priors(document)) == (ITEMS, [0.1, None])
 
@@ -125,7 +127,7 @@ def test_the_sheets_of_one_workbook_take_the_roles():
         ({"conditions": "condition,cant_miss\nflu,maybe"}, "threshold, yes or no"),
         ({"risk_factors": RISKS + "flue,old,2"}, 'risk_factors.csv, row 2, .* the condition "flue"'),
         ({"risk_factors": RISKS + "flu,old,"}, "relative odds are missing"),
-        ({"Links": LINKS}, "fever/links.csv and fever/Links.csv are both"),
+        ({"more": HEADER + "flu,fever,0.7"}, "more.csv, row 2, .* contradicts .* of fever/links.csv"),
     ],
 )
 def test_faults_are_placed(given, message):
@@ -133,35 +135,22 @@ def test_faults_are_placed(given, message):
         read(**given)
 
 
-@pytest.mark.parametrize("files", [{}, {"conditions.csv": b"", "edges.csv": b""}])
-def test_links_are_required(files):
+def test_links_are_required():
     with pytest.raises(InvalidError, match="Fever: there is no table of links"):
-        read_network(files, "Fever", exclusive=False)
+        read_network({"conditions.csv": b"condition,prior\nflu,0.1"}, "Fever")
 
 
 @pytest.mark.parametrize(
-    ("name", "role"),
+    "text",
     [
-        ("a/LINKS.CSV", "links"),
-        ("a\\Risk factors.xlsx", "risk_factors"),
-        ("findings.tsv", "findings"),
-        ("links.md", None),
-        ("~$links.xlsx", None),
-        ("links/cases.csv", None),
+        "condition,fever,runny nose\nflu,0.8,\ncold,10%,0.9",
+        "Disease;fever;runny nose;source\nflu;0,8;0;a book\ncold;0,1;0,9;a book",
+        "finding,flu,cold\nfever,0.8,0.1\nrunny nose,NA,0.9",
     ],
 )
-def test_roles(name, role):
-    assert role_of(name) == role
+def test_a_matrix_gives_the_links_of_the_long_form(text):
+    assert read(text)["items"] == ITEMS
 
 
-@pytest.mark.parametrize(
-    ("text", "links"),
-    [
-        (LINKS, True),
-        ("Title\nCondition;Finding;p", True),
-        ("item,add,guess,slip", False),
-        ("item,condition,probability,guess,slip", False),
-    ],
-)
-def test_links_are_told_from_skills(text, links):
-    assert is_links_table("table.csv", text.encode()) is links
+def test_a_matrix_may_hold_the_priors():
+    assert priors(read("condition,prior,fever\nflu,0.1,0.8\ncold,0.3,0.1")) == [0.1, 0.3]

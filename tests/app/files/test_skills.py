@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.errors import InvalidError
-from app.files.skills import read_skills
+from app.files.cells import key
+from app.files.sheets.reading import read_tables
 
 
 def read(text, **options):
-    return read_skills("forms/Sums.csv", text.encode(), **options)
+    return read_tables({"forms/Sums.csv": text.encode()}, "Sums", **options).document
 
 
 @pytest.mark.parametrize(
@@ -47,9 +48,11 @@ def test_certainty(as_written, numbers):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("item,guess,slip\nq1,.1,.1", "no skill"),
+        ("item,guess,slip\nq1,.1,.1", "no item with a skill"),
+        ("item,add\nq1,1\nQ1,0", "row 3, .*row 2 has the same item"),
+        ("item,add\nq1,1\nTotal,1", "Total. is not an item"),
         ("item,add,guess,slip\nq1,1,9/7,.1", 'row 2, column C .*"9/7"'),
-        ("item,add,guess,slip\nq1,2,.1,.1", 'row 2, column B .*"2"'),
+        ("item,add,guess,slip\nq1,2,.1,.1\nq2,1,.1,.1", 'row 2, column B .*"2"'),
         ("item,add,guess,slip\n,1,.1,.1", "row 2, column A .*no name"),
         ("item;add;guess;slip;cost\nq1;1;0,1;0,1;1.200", "column E .*1200 or 1,200"),
         ("item;add;guess;slip;cost\nq1;1;0.1;0.1;1,200", r"column E .*1200 or 1\.200"),
@@ -74,7 +77,7 @@ items = st.fixed_dictionaries(
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
 @given(
-    items=st.lists(items, min_size=1, max_size=5),
+    items=st.lists(items, min_size=1, max_size=5, unique_by=lambda item: key(item["id"])),
     separator=st.sampled_from(",;\t|"),
     point=st.sampled_from(".,"),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
@@ -86,4 +89,4 @@ def test_a_written_table_reads_back(items, separator, point, encoding):
     for item in items:
         flags = [int(skill in item["skills"]) for skill in ("add", "décimal")]
         writer.writerow([item["id"], *flags, *(repr(item[key]).replace(".", point) for key in ("guess", "slip"))])
-    assert read_skills("t.csv", file.getvalue().encode(encoding))["items"] == items
+    assert read_tables({"t.csv": file.getvalue().encode(encoding)}, "T").document["items"] == items

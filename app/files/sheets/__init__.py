@@ -1,0 +1,1 @@
+"""Instruments from tables: CSV and TSV files, and the sheets of workbooks."""

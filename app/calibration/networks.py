@@ -50,16 +50,19 @@ def calibrate(
     broad = set(compress(network.items, network.above.sum(axis=0)))
     fits, findings, added = _findings(network, truth, outcomes, {*options.anchors, *broad}, report), [], []
     parameters = len(conditions) - document.exclusive
-    for entry, causes, column in zip(new["items"], fits, outcomes.T, strict=False):
+    for item, (entry, causes) in enumerate(zip(new["items"], fits, strict=True)):
         if causes is None:
             continue
-        findings.append(result := _finding(network, entry["id"], causes, column, options))
+        findings.append(result := _finding(network, entry["id"], causes, outcomes[:, item], options))
         loglik += causes.loglik
         if not (result.anchored or result.id in broad):
             parameters += len(causes.chances)
-            links = dict(zip(result.links, map(written, causes.chances[1:]), strict=True))
-            added += [f"{name} to {result.id}" for name in links if name not in entry.get("links", ())]
-            entry.update(leak=written(causes.chances[0]), links=entry.get("links", {}) | links)
+            # A link passed down from a broader finding stays unwritten, or it would be passed up again.
+            own, before = entry.get("links", {}), network.links_to(np.array([item]))[causes.linked, 0]
+            estimated = zip(result.links, causes.chances[1:], before, strict=True)
+            links = {name: written(chance) for name, chance, old in estimated if name in own or not old}
+            added += [f"{name} to {result.id}" for name in links if name not in own]
+            entry.update(leak=written(causes.chances[0]), links=own | links)
     seen = {finding.id for finding in findings}
     notes = {
         "Cases left out, as they have not exactly one of the conditions": compress(recorded.subjects, ~usable),

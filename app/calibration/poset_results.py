@@ -25,7 +25,6 @@ from core.calibration.precision import classification, standard_errors
 from core.poset.space import Space
 
 MODELS: dict[str, ItemModel] = {"all": "dina", "any": "dino", "pattern": "gdina"}
-_NOTABLE_FALL = 0.05
 
 
 def details(maximum: Maximum, space: Space, options: Options, pause: Callable[[], None]) -> dict[str, Any]:
@@ -43,7 +42,8 @@ def details(maximum: Maximum, space: Space, options: Options, pause: Callable[[]
 
 def notes(maximum: Maximum, items: Sequence[ItemResult]) -> dict[str, list[str]]:
     answered = [item for item in items if item.responses]
-    falling = maximum.likelihood.reversed_items(maximum.success, _NOTABLE_FALL)
+    noise = 1 / np.sqrt(maximum.tally.asked + 1)  # About two standard errors of a rate.
+    falling = maximum.likelihood.reversed_items(maximum.success, noise)
     return {
         "Items with no response, left as they were": [item.id for item in items if not item.responses],
         f"Items with fewer than {FEW_RESPONSES} responses, kept near their previous parameters": [
@@ -66,7 +66,7 @@ def _item(maximum: Maximum, place: int, errors: Floats, space: Space, options: O
     for level in range(len(levels) if item.gate == "pattern" else 0):
         held = list(compress(skills, (level >> bit & 1 for bit in range(len(skills)))))
         patterns.append(PatternEstimate(skills=held, **dict(estimate(success[level], errors[level]))))
-    if not space.explicit and (better := correction(maximum, place)):
+    if not space.explicit and (better := correction(maximum, place, bool(fit and fit.misfit))):
         names = [space.features[row] for row in better.features]
         suggestion = Suggestion(skills=names, pvaf=better.pvaf, current_pvaf=better.current_pvaf)
     return ItemResult(

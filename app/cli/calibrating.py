@@ -10,7 +10,7 @@ import typer
 
 from app.cli.common import AsJson, emit, table
 from app.cli.inputs import takes_instrument
-from app.cli.studies import Missing, People, Responses, check_target, recorded_in, write
+from app.cli.studies import PEOPLE_START, Missing, People, Responses, check_target, recorded_in, write
 from app.wording import counted, percent
 
 if TYPE_CHECKING:
@@ -41,8 +41,8 @@ def calibrate(
     from app.calibration.results import Options
     from app.instruments.documents import as_text
 
-    check_target(out, ".json", responses)
-    check_target(people, ".csv", responses)
+    check_target(out, ".json")
+    check_target(people, ".csv", PEOPLE_START)
     recorded = recorded_in(responses, instrument, missing)
     with _progress() as progress:
         options = Options(model=model, monotone=monotone, anchors=tuple(anchor or ()))

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from core.simulation import Trial
 
 MAX_SUBJECTS = 1_000_000
+PEOPLE_START = b"subject,items,decision,"
 
 Responses = Annotated[
     Path, typer.Argument(metavar="RESPONSES", help="A table with a column for each item, or JSON Lines of cases.")
@@ -74,7 +75,7 @@ def replay(
     from app.sessions.views import decision_of, reason_of
     from core import simulation
 
-    check_target(people, ".csv", responses)
+    check_target(people, ".csv", PEOPLE_START)
     strategy = instrument.strategy_with(plan.choice)
     recorded = recorded_in(responses, instrument, missing)
     if people:
@@ -113,16 +114,19 @@ def recorded_in(path: Path, instrument: "Instrument", missing: str) -> "Recorded
     return read_recorded(instrument, str(path), content_of(path), missing_absent=missing == "absent")
 
 
-def check_target(out: Path | None, suffix: str, responses: Path) -> None:
-    """Before the work begins: a slip of the hand must cost neither the wait nor the data."""
+def check_target(out: Path | None, suffix: str, start: bytes = b"") -> None:
+    """Before the work begins: a slip of the hand must cost neither the wait nor the data.
+
+    A file is replaced only if it has the suffix and the start of what would be written.
+    """
     if out is None:
         return
     if not out.parent.is_dir():
         raise InvalidError(f"{out}: there is no folder {out.parent}.")
-    if out.resolve() == responses.resolve():
-        raise InvalidError(f"{out} holds the responses, so it is left as it is. Name another file to write.")
-    if out.suffix.lower() != suffix and out.is_file() and out.stat().st_size:
-        raise InvalidError(f"{out} exists and is no {suffix} file, so it is left as it is. Name another to write.")
+    if not (out.is_file() and out.stat().st_size):
+        return
+    if out.suffix.lower() != suffix or not content_of(out).startswith(start):
+        raise InvalidError(f"{out} exists and holds something else, so it is left as it is. Name another to write.")
 
 
 def write(out: Path, text: str) -> None:

@@ -35,7 +35,7 @@ def squarem(step: Callable[[Floats], Point], start: Floats) -> Iterator[Point]:
         yield Point(value, here)
         floor, second = step(first)
         change, bend = first - here, second - 2 * first + here
-        length = float(np.clip(np.sqrt((change @ change) / max(bend @ bend, 1e-300)), 1, longest))
+        length = float(np.clip(np.sqrt((change @ change) / max(float(bend @ bend), 1e-300)), 1, longest))
         here = step(here + 2 * length * change + length**2 * bend).place
         value, first = step(here)
         if value >= floor:
@@ -57,8 +57,8 @@ def quasi_newton(slope_at: Callable[[Floats], Slope], start: Floats) -> Iterator
             there = slope_at(here + move)
             if there.value >= slope.value:
                 break
-            promised = slope.gradient @ move
-            move *= max(0.1, promised / (2 * (promised + slope.value - there.value)))
+            promised = float(slope.gradient @ move)
+            move *= max(0.1, promised / (2 * (abs(promised) + slope.value - there.value)))
         else:
             history.clear()
             continue

@@ -20,11 +20,12 @@ class Correction(NamedTuple):
     current_pvaf: float
 
 
-def correction(maximum: Maximum, item: int) -> Correction | None:
+def correction(maximum: Maximum, item: int, misfit: bool) -> Correction | None:
     """The fewest skills that account for 95% of the variance in the item's rate of success, if not its own.
 
     With many skills most of the variance between all states is noise. So the whole is that between the patterns of
-    the item's own skills and those that add more than chance would, and no skill that matters so is dropped.
+    the item's own skills and those that add more than chance would, and a skill is dropped only if it adds no more
+    than chance would. In a `misfit` it may seem to: the posteriors lean on the item's own wrong model.
     """
     likelihood, counts = maximum.likelihood, maximum.tally.counts
     own = frozenset(likelihood.items[item].features)
@@ -41,14 +42,20 @@ def correction(maximum: Maximum, item: int) -> Correction | None:
         squares = (np.bincount(groups, right) - sizes * rate) ** 2 / (sizes + 1e-9)
         return float(squares.sum()), int(np.count_nonzero(sizes > 0.5))
 
-    def matters(more: frozenset[int], fewer: frozenset[int]) -> bool:
+    def gain(more: frozenset[int], fewer: frozenset[int]) -> tuple[float, int]:
+        """A chi-square statistic, and its degrees of freedom."""
         within = max(rate * (1 - rate) - split(more)[0] / asked.sum(), 0.01)
-        return beyond_chance((split(more)[0] - split(fewer)[0]) / within, split(more)[1] - split(fewer)[1])
+        return (split(more)[0] - split(fewer)[0]) / within, split(more)[1] - split(fewer)[1]
+
+    def idle(skill: int, among: frozenset[int]) -> bool:
+        """A skill that splits nobody off, as a prerequisite does, is not shown to be idle."""
+        statistic, freedom = gain(among, among - {skill})
+        return freedom > 0 and (misfit or not beyond_chance(statistic, freedom))
 
     chosen = own
     for _ in range(_MOST_ADDED):
         larger = (chosen | {skill} for skill in range(len(likelihood.features)) if skill not in chosen)
-        chosen = max((more for more in larger if matters(more, chosen)), key=split, default=chosen)
+        chosen = max((more for more in larger if beyond_chance(*gain(more, chosen))), key=split, default=chosen)
     whole = split(chosen)[0]
     if not beyond_chance(whole / (rate * (1 - rate)), split(chosen)[1] - 1):
         return None
@@ -56,8 +63,7 @@ def correction(maximum: Maximum, item: int) -> Correction | None:
         smaller = [
             chosen - {skill}
             for skill in sorted(chosen)
-            if split(chosen - {skill})[0] >= ENOUGH * whole
-            and (skill not in own or _idle(split(chosen), split(chosen - {skill}), matters(chosen, chosen - {skill})))
+            if split(chosen - {skill})[0] >= ENOUGH * whole and (skill not in own or idle(skill, chosen))
         ]
         if not smaller:
             break
@@ -66,8 +72,3 @@ def correction(maximum: Maximum, item: int) -> Correction | None:
     if chosen == own or (current >= ENOUGH and not chosen < own):
         return None
     return Correction(tuple(sorted(chosen)), min(1, split(chosen)[0] / whole), current)
-
-
-def _idle(before: tuple[float, int], after: tuple[float, int], matters: bool) -> bool:
-    """A skill that splits nobody off, as a prerequisite of another does, is not shown to be needless."""
-    return before[1] > after[1] and not matters

@@ -59,7 +59,8 @@ class Maximum:
 
 def maximise(likelihood: Likelihood, monotone: bool, report: Callable[[float], None] = lambda _: None) -> Maximum:
     """`report` is told the share done after every step, and may raise to stop the search."""
-    tolerance = max(0.002, 1e-6 * likelihood.sample.subjects)
+    # A large sample converges sharply, and each of its steps is dear.
+    tolerance = 0.05 if likelihood.sample.subjects >= 10_000 and likelihood.sample.work > 5 * _WORK else 0.002
     starts, step = list(_starts(likelihood)), partial(likelihood.step, monotone=monotone)
     best = None
     for number, place in enumerate(starts):

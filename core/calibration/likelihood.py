@@ -123,10 +123,10 @@ class Likelihood:
             rates[places] = isotonic(rates[places], weights[places] + 1e-12)
         return rates
 
-    def reversed_items(self, rates: Floats, margin: float = 0) -> list[int]:
-        """Those not held in which one skill more lowers the rate, by over `margin`."""
+    def reversed_items(self, rates: Floats, margins: Floats | float = 0) -> list[int]:
+        """Those not held in which one skill more lowers the rate, even when both are moved by their `margins`."""
         lower, upper = self._pairs
-        owners = np.unique(self.owner[lower[rates[lower] > rates[upper] + margin]])
+        owners = np.unique(self.owner[lower[(rates - margins)[lower] > (rates + margins)[upper]]])
         return [item for item in owners.tolist() if not self.held[item]]
 
     def rising(self, item: int) -> Ints:

@@ -112,7 +112,7 @@ def step(cases: Cases, design: Floats, previous: Floats, weight: float, angles: 
     presence = _presence(design, chances)
     caused = chances * ((cases.present / presence) @ design)
     rates = (caused + weight * previous) / (cases.known @ design + weight)
-    penalty = weight * (previous @ np.log(chances) + (1 - previous) @ np.log1p(-chances))
+    penalty = weight * float(previous @ np.log(chances) + (1 - previous) @ np.log1p(-chances))
     return Point(_loglik(cases, presence) + penalty, np.arcsin(np.sqrt(rates.clip(0, 1))))
 
 

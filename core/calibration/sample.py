@@ -56,7 +56,7 @@ class Sample:
         self._booklet_starts = np.searchsorted(self._booklet[self._by_booklet], np.arange(len(leaders)))
         design = np.hstack([self.right, self.asked[:, leaders], np.ones((len(first), 1), np.bool_)])
         size = max(_FEWEST_ROWS, _BLOCK_CELLS // max(states, design.shape[1]))
-        self.precision = np.float32 if len(first) * states >= _SINGLE_FROM else np.float64
+        self.precision: type[np.floating] = np.float32 if len(first) * states >= _SINGLE_FROM else np.float64
         self._blocks = [self._block(design, slice(start, start + size)) for start in range(0, len(first), size)]
         self._floor = np.full(states, _NEGLIGIBLE, self.precision)
         self.work = states * sum(block.design.size + 30 * len(block.design) for block in self._blocks)

@@ -1,0 +1,88 @@
+"""Calibration beside R's CDM, in one run: `python -m benchmarks.calibration`. It prints a Markdown table."""
+
+import os
+import shutil
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from app.calibration.fitting import calibrate
+from app.calibration.results import ItemModel, Options
+from app.files.writing import csv_text
+from app.instruments.reading import read_instrument
+from app.instruments.studies import read_recorded
+from benchmarks.timing import DATA
+
+CDM_SECONDS = 30
+BLOCKS, BLOCKS_A_BOOKLET = 20, 3
+PUBLISHED: dict[str, list[ItemModel]] = {
+    "ecpe": ["dina", "dino", "gdina"],
+    "fraction_subtraction": ["dina", "dino", "gdina"],
+    "probability": ["dina", "dino", "gdina"],
+    "timss2007_g4": ["dina"],
+    "synthetic_large": ["dina"],
+}
+
+
+def write_booklets(folder: Path, skills: int, items: int, people: int) -> Path:
+    """DINA responses on correlated skills. Each person has 3 neighbouring blocks of 20, so 85% are missing."""
+    generator = np.random.default_rng(skills)
+    needs = np.array([generator.permutation(skills) <= item % 3 for item in range(items)])
+    has = generator.normal(size=(people, 1)) + generator.normal(size=(people, skills)) > 0
+    guess, slip = generator.uniform(0.05, 0.25, (2, items))
+    right = generator.random((people, items)) < np.where(~has @ needs.T, guess, 1 - slip)
+    given = (np.arange(items) * BLOCKS // items - np.arange(people)[:, None]) % BLOCKS < BLOCKS_A_BOOKLET
+    names = [f"q{item}" for item in range(items)]
+    heading = ["item", *(f"s{skill}" for skill in range(skills))]
+    folder.mkdir()
+    (folder / "q_matrix.csv").write_text(csv_text([heading, *np.column_stack([names, needs.astype(int)]).tolist()]))
+    (folder / "responses.csv").write_text(csv_text([names, *np.where(given, np.where(right, "1", "0"), "").tolist()]))
+    return folder
+
+
+def ours(folder: Path, model: ItemModel) -> str:
+    instrument = read_instrument("q_matrix.csv", (folder / "q_matrix.csv").read_bytes())
+    recorded = read_recorded(instrument, "responses.csv", (folder / "responses.csv").read_bytes())
+    started = time.process_time()
+    found = calibrate(instrument, recorded, Options(model=model)).calibration
+    return f"{found.loglik:.3f} | {time.process_time() - started:.2f}"
+
+
+def cdm(rscript: str, folder: Path, model: ItemModel) -> str:
+    files = Path(__file__).with_suffix(".R"), folder / "q_matrix.csv", folder / "responses.csv"
+    try:
+        ran = subprocess.run([rscript, *files, model], capture_output=True, text=True, timeout=CDM_SECONDS, check=True)
+    except subprocess.TimeoutExpired:
+        return f"| stopped at {CDM_SECONDS}"
+    except subprocess.CalledProcessError as error:
+        return f"| failed: {' '.join(error.stderr.split())[:80]}"
+    loglik, seconds = ran.stdout.split()[-2:]
+    return f"{loglik} | {float(seconds):.2f}"
+
+
+def problems(scratch: Path) -> Iterator[tuple[Path, ItemModel]]:
+    if DATA:
+        yield from ((DATA / "skills" / name, model) for name, models in PUBLISHED.items() for model in models)
+    for skills, items, people in [(5, 100, 4000), (8, 200, 10_000)]:
+        yield write_booklets(scratch / f"booklets, {skills} x {items} x {people:,}", skills, items, people), "dina"
+
+
+def main() -> None:
+    rscript = shutil.which(os.environ.get("ASCERTAIN_RSCRIPT", "Rscript"))
+    if not rscript:
+        print("CDM is skipped: put Rscript on the PATH, or name it in ASCERTAIN_RSCRIPT.")
+    if not DATA:
+        print("The published data are skipped: set ASCERTAIN_DATA to their folder.")
+    print("| Data | Model | Log-likelihood | CPU s | CDM's log-likelihood | CDM's CPU s |\n|---|---|---|---|---|---|")
+    with TemporaryDirectory() as scratch:
+        for folder, model in problems(Path(scratch)):
+            peer = cdm(rscript, folder, model) if rscript else "|"
+            print(f"| {folder.name} | {model} | {ours(folder, model)} | {peer} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

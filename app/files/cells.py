@@ -17,6 +17,8 @@ _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,60})?|[.,]\d{1,60})([eE][+-]?\d{1
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _FRACTION = re.compile(r"(\d{1,15})\s*[/⁄]\s*(\d{1,15})")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-[A-Za-z]{3}|[A-Za-z]{3}-\d\d")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+"""The full-width letters, digits and signs of East Asian keyboards."""
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -35,9 +37,9 @@ def label(text: str) -> str:
 
 
 def key(text: str) -> str:
-    """What names are matched by: `Item 1`, `item_1` and `ITEM1` agree, but `q1_1` and `q11` do not."""
-    words = label(text).casefold().replace("_", " ").split()
-    return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
+    """What names are matched by: `Item 1`, `item_1.` and `ITEM1` agree, but `q1_1` and `q11` do not."""
+    words = label(text).translate(_NARROW).casefold().replace("_", " ").split()
+    return re.sub(r"(?<!\d) | (?!\d)|(?<=\w)\.$", "", " ".join(words))
 
 
 def is_missing(text: str) -> bool:
@@ -82,6 +84,7 @@ def number(text: str, *, decimal_commas: bool = False) -> float | None:
     """
     if is_missing(text):
         return None
+    text = text.translate(_NARROW)
     grouping, point = (".", ",") if decimal_commas else (",", ".")
     if grouping in text and may_group_thousands(text):
         readings = f"{text.replace(grouping, '')} or {text.replace(grouping, point)}"
@@ -112,4 +115,5 @@ def probability(text: str, *, as_written: bool = False) -> float:
 
 
 def _decimal(text: str) -> Decimal | None:
+    text = text.translate(_NARROW)
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None

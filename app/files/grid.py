@@ -15,6 +15,7 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 16_384
 HEAD_ROWS = 50
 
+_FENCED = re.compile(r"\s*+```\w*+(.*)```\s*", re.DOTALL)
 _SEP_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t ]*(\r\n?|\n)', re.IGNORECASE)
 
 
@@ -49,6 +50,8 @@ def split_text(name: str, text: str) -> Iterator[Grid]:
     """The text split at each separator that it may have. A `sep=` line settles which, and is not a row."""
     if not text.strip():
         raise InvalidError(f"{name}: the file is empty.")
+    if fenced := _FENCED.fullmatch(text):  # As pasted from a chat or a wiki.
+        text = fenced[1]
     separators = ",;\t|"
     if declared := _SEP_LINE.match(text):
         separators, text = declared[1], text[declared.end() :]

@@ -24,7 +24,7 @@ def read_any(source: str, files: Mapping[str, bytes], *, exclusive: bool, as_wri
 
     if whole:
         banks = {}
-        imported = tables_beside(tables, next(iter(whole.values())))
+        imported = tables_beside(tables, *next(iter(whole.items())))
     elif banks:
         banks |= {name: content for name, content in rest.items() if ends_in(name, *IMAGE_SUFFIXES)}
         imported = _with_bank(source, read_banks(banks, title), tables, title, as_written)

@@ -51,6 +51,11 @@ def entries(text: str, *, commas: bool = False) -> list[str]:
     return list(filter(None, map(str.strip, parts)))
 
 
+def answers(text: str) -> list[str]:
+    """A bar separates nothing here, as it may be part of an answer: |x|."""
+    return [prose(entry) for entry in map(str.strip, re.split(r"[;\n]", text)) if entry]
+
+
 def exact(text: str, *, escaping: str = "") -> str:
     def kept(char: str) -> str:
         if char in escaping:

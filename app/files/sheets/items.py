@@ -54,6 +54,8 @@ def read_items(tables: Sequence[Table], items: Parts, features: Parts, report: R
             _give_skills(each, ids, items, needs)
         if each.questions:
             invalid |= give_questions(table, each.questions, ids, items, report)
+        if not each.questions and (column := each.columns.take("question")):
+            report.leave_column(table, column, "Questions are read only with their answers, in a column headed key.")
         report.leave_rest(each.columns, "It is not a column of 1s and 0s, nor one whose heading is known.")
     for item in invalid:
         del items.by_id[item]

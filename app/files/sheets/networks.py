@@ -40,6 +40,8 @@ def read_network(tables: Tables, report: Report, *, exclusive: bool) -> dict[str
             findings.extend("implies", table.read(columns.need("finding", "id"), findings.find), broader)
     for table in tables[Role.IMAGES]:
         read_images(table, findings, report)
+    linked = {condition for finding in findings.listed for condition in finding.get("links", ())}
+    report.note_about("Conditions with no link", [name for name in network.conditions.by_id if name not in linked])
     return {"conditions": network.conditions.listed, "items": findings.listed, "factors": network.factors.listed}
 
 

@@ -106,7 +106,7 @@ def _question(row: _Row, usual: set[str], decimal_commas: bool) -> dict[str, Any
     elif row.choices:
         raise cells.CellError(f"It has choices, but its type is {kind}.")
     else:
-        question["key"] = literals.prose(key) if kind == "number" else list(map(literals.prose, literals.entries(key)))
+        question["key"] = literals.prose(key) if kind == "number" else literals.answers(key)
     for option, suited in _OPTIONS.items():
         written = row.fields.get(option, "")
         value = cells.number(written, decimal_commas=decimal_commas) if option == "tolerance" else cells.flag(written)

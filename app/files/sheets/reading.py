@@ -65,23 +65,27 @@ def read_tables(
     responses = _responses([sheet for sheet in sheets if not sheet.role], _ids(document), report)
     unused = {left.name for left in report.left_out}
     understood = [f"{sheet.source}: {sheet.role}." for sheet in sheets if sheet.role and sheet.source not in unused]
-    return Imported(document, report.left_out, report.notes, responses, understood)
+    return Imported(document, report.left_out, report.notes, responses, understood + report.understood)
 
 
-def tables_beside(files: Mapping[str, bytes], document: dict[str, Any]) -> Imported:
+def tables_beside(files: Mapping[str, bytes], source: str, document: dict[str, Any]) -> Imported:
     """Beside a document that is complete, a table can only hold responses."""
     report = Report()
     sheets = survey(files, report)
     settle_roles(sheets, _ids(document))
     for sheet in sheets:
         if sheet.role:
-            report.leave_out(sheet.source, "Another file holds the whole instrument.")
+            raise InvalidError(
+                f"{sheet.source} holds {sheet.role}, but {source} is a whole instrument. Give one or the other."
+            )
     responses = _responses([sheet for sheet in sheets if not sheet.role], _ids(document), report)
     return Imported(document, report.left_out, responses=responses)
 
 
 def _ids(document: Mapping[str, Any]) -> list[str]:
-    return [item["id"] for item in document.get("items", ())]
+    """The document is not yet validated."""
+    items = document.get("items")
+    return [str(item.get("id")) for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def _by_role(sheets: Sequence[Sheet], report: Report) -> Tables:

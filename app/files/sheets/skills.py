@@ -50,6 +50,8 @@ def read_skills(tables: Tables, bank: Mapping[str, Any], report: Report) -> dict
             item["skills"] = [ONE_SKILL]
     for item in items.listed:
         item.setdefault("skills", [])
+    if any("question" in item for item in items.listed):
+        report.note_about("Items with no question", [item["id"] for item in items.listed if "question" not in item])
     report.note_about("Items with no skill", [item["id"] for item in items.listed if not item["skills"]])
     return {"skills": skills.listed, "items": items.listed} | fields
 

@@ -33,7 +33,7 @@ def survey(files: Mapping[str, bytes], report: Report) -> list[Sheet]:
 def _sheets(name: str, content: bytes, report: Report) -> Iterator[Grid]:
     grids = {grid.sheet: grid for grid in read_sheets(name, content, on_hidden=report.hidden)}
     if INSTRUCTIONS in grids and all(sum(map(bool, row)) <= 1 for row in grids[INSTRUCTIONS].head):
-        del grids[INSTRUCTIONS]
+        report.understood.append(f"{grids.pop(INSTRUCTIONS).source}: instructions.")
     pieces: dict[str, list[str]] = {}
     if LONG_SHEET in grids:
         for row in grids.pop(LONG_SHEET).rows:

@@ -20,6 +20,8 @@ def test_a_draft_goes_out_to_a_file_and_back_and_is_published(run, tmp_path):
     assert "revision 1" in run("export", draft, "-o", file)
     with pytest.raises(InvalidError, match="ends in"):
         run("export", draft, "-o", tmp_path / "draft.csv")
+    run("export", draft, "-o", tmp_path / "draft.xlsx")
+    assert "revision 1" in run("update", draft, tmp_path / "draft.xlsx", "--revision", 1)
     file.write_text(file.read_text("utf-8").replace("The diamond", "A diamond"), "utf-8")
     assert "revision 2" in run("update", draft, file, "--revision", 1)
     with pytest.raises(ConflictError, match="revision 2"):

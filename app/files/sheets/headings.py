@@ -29,8 +29,9 @@ _SPELLINGS = {
     "factor": "factor, risk factor",
     "name": "name, skill name, label, title",
     "person": ", ".join(person + suffix for person in PEOPLE for suffix in ("", " id", " name", " number")),
+    "outcome": "outcome, response, score, correct, result",
     "remark": "note, remark, comment, description, question, text, feedback, explanation, hint, source",
-    "statistic": "point, mark, score, max score, weight, difficulty, level, page, time, total, sum",
+    "statistic": "point, mark, score, max score, weight, difficulty, level, page, time",
 }
 
 

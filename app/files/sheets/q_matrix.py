@@ -4,7 +4,7 @@ import re
 
 from app.files import cells, literals
 from app.files.sheets.headings import Columns, gist, means, mostly_flags
-from app.files.sheets.parts import Parts
+from app.files.sheets.parts import Parts, is_total
 from app.files.tables import Column, Table
 
 
@@ -46,7 +46,11 @@ def _lists_skills(column: Column, skills: Parts) -> bool:
 
 
 def _is_skill(column: Column) -> bool:
-    if not column.heading or (means(column.heading, "statistic") and "0" not in column.cells):
+    if (
+        not column.heading
+        or is_total(column.heading)
+        or (means(column.heading, "statistic") and "0" not in column.cells)
+    ):
         return False
     if means(column.heading, "remark") or means(column.heading, "statistic"):  # In music, "notes" may be a skill.
         return all(map(cells.is_flag, column.cells)) and any(map(cells.is_ticked, column.cells))

@@ -29,6 +29,7 @@ _TYPE_SPELLINGS = {
 _TYPES = {gist(spelling): kind for kind, spellings in _TYPE_SPELLINGS.items() for spelling in spellings.split(",")}
 _OPTIONS = {"tolerance": "number", "simplest": "number", "case_sensitive": "text"}
 _CHOICE = re.compile(r"(?:choice|option|answer|alternative)?\(?([a-z])\)?|(?:choice|option|alternative|answer)(\d\d?)")
+_ID = re.compile(r"[\w.-]{0,40}( \d+\w?)?")
 _TRUTHS = {"t": "True", "true": "True", "1": "True", "f": "False", "false": "False", "0": "False"}
 _NO_CHOICE = ("", "NA", "#N/A")
 
@@ -45,11 +46,8 @@ class _Row:
 
 def read_questions(columns: Columns, report: Report) -> list[dict[str, Any] | cells.CellError | None] | None:
     """For each row its question, or what is wrong with it, or None. None if the table is not one of questions."""
-    texts = list(columns.all("question"))
-    if not texts or not columns.find("key"):
+    if not columns.find("key") or not (text := _text_column(columns)):
         return None
-    # Beside another such column, "question" may hold numbers or ids.
-    text = next((column for column in texts if any(len(cell.split()) > 2 for cell in column.cells)), texts[-1])
     fields = {"text": columns.use(text), "key": columns.need("key")}
     fields |= {word: column for word in ("type", "choice_ids", *_OPTIONS) if (column := columns.take(word))}
     choices, table = _choice_columns(columns), columns.table
@@ -81,6 +79,18 @@ def read_questions(columns: Columns, report: Report) -> list[dict[str, Any] | ce
     ]
     report.note_about(f"{table.source}: check for fractions that the spreadsheet has turned into dates", dated)
     return read
+
+
+def _text_column(columns: Columns) -> Column | None:
+    """A column headed "question" may hold ids, and one headed "item" the text."""
+
+    def holds_ids(column: Column) -> bool:
+        return all(_ID.fullmatch(cell) for cell in column.cells)
+
+    texts = list(columns.all("question"))
+    items = [] if texts else [column for column in columns.all("item") if gist(column.heading) == "item"]
+    worded = (column for column in (*texts, *items) if not holds_ids(column))
+    return next(worded, texts[-1] if texts else None)
 
 
 def _choice_columns(columns: Columns) -> dict[int, Column]:

@@ -121,7 +121,9 @@ def _check_one_kind(kind: str, tables: Tables) -> None:
 def _responses(sheets: Sequence[Sheet], items: Collection[str], report: Report) -> str | None:
     found = None
     for sheet in sheets:
-        if not sheet.is_headed_by(items):
+        if sheet.is_long_responses:
+            report.leave_out(sheet.source, "Responses are read with a row for each subject and a column for each item.")
+        elif not sheet.is_headed_by(items):
             why = "It looks like responses, but to other items." if sheet.is_binary else "Its headings are not known."
             report.leave_out(sheet.source, why)
         elif found:

@@ -92,6 +92,11 @@ class Sheet:
     def is_binary(self) -> bool:
         return 2 * sum(mostly_flags(texts) for _, texts in self.sample) >= len(self.sample) > 1
 
+    @property
+    def is_long_responses(self) -> bool:
+        """A row for each subject and item."""
+        return all(map(self.has, ("person", "item", "outcome"))) and not self.has("question")
+
     def has(self, word: str) -> bool:
         return any(means(heading, word) for heading in self.headings if heading)
 
@@ -152,6 +157,8 @@ def _role(texts: Sequence[str]) -> Role | None:
 
 def _holds_responses(sheet: Sheet, sheets: Sequence[Sheet]) -> bool:
     """A column about the subjects, such as their state or their experimental condition, may look telling."""
+    if sheet.is_long_responses:
+        return True
     if sheet.role in (Role.ITEMS, Role.LINKS, Role.SETTINGS) or not sheet.is_binary:
         return False
     if sheet.has("person") or sheet.is_called(_RESPONSES):

@@ -47,9 +47,9 @@ def test_forms_of_a_q_matrix(text):
 
 
 def test_columns_that_are_no_skills_are_named():
-    imported = read(q="item,add,carry,author,points,spare\nq1,1,0,Ann,1,\nq2,1,1,Bo,1,")
+    imported = read(q="item,add,carry,author,points,total\nq1,1,0,Ann,1,1\nq2,1,1,Bo,1,2")
     assert each(imported, "skills") == NEEDS
-    assert left_out(imported) == ["q.csv, column D (author)", "q.csv, column E (points)", "q.csv, column F (spare)"]
+    assert left_out(imported) == ["q.csv, column D (author)", "q.csv, column E (points)", "q.csv, column F (total)"]
 
 
 def test_parameters_in_a_table_of_their_own():
@@ -153,6 +153,18 @@ def test_a_structure_of_skills_is_the_prior_of_a_q_matrix():
 def test_responses_are_named_and_not_read(text):
     imported = read(data=text, q=Q, notes_md="# Notes")
     assert (imported.responses, each(imported, "skills"), left_out(imported)) == ("data.csv", NEEDS, ["notes.md"])
+
+
+def test_responses_in_long_form_are_no_q_matrix():
+    imported = read(q=Q, data="student,item,correct\nAnn,q1,1\nAnn,q2,0")
+    assert (imported.responses, each(imported, "skills"), left_out(imported)) == (None, NEEDS, ["data.csv"])
+
+
+@pytest.mark.parametrize(
+    "text", ["Question,Text,Key\nq1,2+2?,4", "Question,Prompt,Key\n2+2?,q1,4", "Item,Answer\n2+2?,4"]
+)
+def test_the_text_of_a_question_is_told_from_its_id(text):
+    assert each(read(quiz=text), "question") == {"q1": {"type": "number", "text": "2+2?", "key": "4"}}
 
 
 def test_the_sheets_of_a_workbook():

@@ -79,7 +79,7 @@ def _refuse_the_unsuited(model: PosetModel, options: Options) -> None:
 
 def _weights(model: PosetModel) -> Floats:
     """The previous prior of every state of the space."""
-    return np.asarray(model.merged.prior[model.merged.of] * model._shares)
+    return np.asarray(model.merged.prior[model.merged.of] * model.shares)
 
 
 def _recast(item: Item, model: ItemModel | None) -> Item:

@@ -101,7 +101,10 @@ def _as_case(log: Log) -> Iterator[dict[str, object]]:
     }
     if instrument.network:
         ids = {name.casefold(): condition for condition, name in instrument.names.items()}
-        case["conditions"] = named = [ids.get(part.strip().casefold()) for part in log.conclusion.conclusion.split("+")]
+        written = log.conclusion.conclusion.casefold()
+        case["conditions"] = named = [
+            ids.get(part.strip()) for part in ([written] if written in ids else written.split(" + "))
+        ]
         if None in named:
             return
     if first:

@@ -4,9 +4,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from app.errors import InvalidError
-from app.instruments.strategies import Stop, StrategyChoice
+from app.instruments.strategies import StrategyChoice
 from app.reports.summary import Summary
-from app.sessions import views
 from app.sessions.log import Log
 from app.sessions.views import Ranked
 from core.logs import greatest
@@ -14,6 +13,7 @@ from core.selection import success
 
 _DIFFERENTIAL = 8
 _TESTS = 3
+_FAINT = 1e-7
 _EFFECTS = 3
 _NOTICEABLE = 0.005
 
@@ -59,9 +59,10 @@ def advise(log: Log, target: str | None = None) -> Advice:
         raise InvalidError("Only a session on a network has a console.")
     network, ranking = belief.model.network, view.next
     if target and not log.closings:
-        choice = StrategyChoice(target=target, stop=Stop(probability=None))
-        strategy = instrument.strategy_with(choice).model_copy(update={"inference": log.strategy.inference})
-        ranking = views.ask(instrument, strategy, log.session.seed, log.responses).next
+        instrument.strategy_with(StrategyChoice(target=target))  # Refuses an unknown condition.
+        scores = belief.information_about(network.conditions.index(target))[0] * belief.candidates().open[0]
+        best = [item for item in greatest(scores, _TESTS).tolist() if scores[item] > _FAINT]
+        ranking = [Ranked(item=network.items[item], score=scores[item]) for item in best]
 
     differential = []
     for condition, probability in Summary(instrument, view).leading(_DIFFERENTIAL):

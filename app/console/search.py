@@ -3,6 +3,7 @@
 import heapq
 import re
 import unicodedata
+from difflib import get_close_matches
 from functools import lru_cache
 
 from pydantic import BaseModel, Field
@@ -11,6 +12,7 @@ from app.errors import InvalidError
 from app.instruments.instrument import Instrument
 
 _MOST = 8
+_SHORTEST_TYPO = 5
 
 
 class Match(BaseModel):
@@ -20,8 +22,20 @@ class Match(BaseModel):
 
 
 def search(instrument: Instrument, query: str) -> list[Match]:
-    """Every word typed must begin a word of one name. Exact matches come first, then names, then the shortest."""
+    """Every word typed must begin a word of one name. Exact matches come first, then names, then the shortest.
+
+    If nothing matches, the nearest spelling is tried.
+    """
     index, wanted = _index(instrument), " " + " ".join(_plain(query).split())
+    found = _matches(instrument, index, wanted)
+    if not found and len(wanted) > _SHORTEST_TYPO:
+        known = {word for text, *_ in index for word in text.split() if word[0] in wanted}
+        respelt = (next(iter(get_close_matches(word, known, 1, 0.8)), word) for word in wanted.split())
+        found = _matches(instrument, index, " " + " ".join(respelt))
+    return found
+
+
+def _matches(instrument: Instrument, index: list[tuple[str, str, str | None]], wanted: str) -> list[Match]:
     # Scripts that put no spaces between words are matched anywhere.
     words = [f" {word}" if word.isascii() else word for word in wanted.split()]
     if not words:

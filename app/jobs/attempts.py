@@ -17,6 +17,8 @@ LEASE = timedelta(seconds=20)
 class Attempt:
     job_id: str
     number: int
+    lost: int = 0
+    """How many earlier attempts went quiet."""
 
     def set(self, db: Db, **values: object) -> bool:
         """False if the job was cancelled or taken over meanwhile."""
@@ -37,5 +39,7 @@ def claim(db: Db) -> Attempt | None:
     if job_id is None:
         return None
     taken = {"status": "running", "attempt": Job.attempt + 1, "lease_until": now() + LEASE, "progress": 0}
-    number = db.scalar(update(Job).where(Job.id == job_id, free).values(taken).returning(Job.attempt))
-    return Attempt(job_id, number) if number else None
+    won = db.execute(
+        update(Job).where(Job.id == job_id, free).values(taken).returning(Job.attempt, Job.restarts)
+    ).first()
+    return Attempt(job_id, won.attempt, won.attempt - 1 - won.restarts) if won else None

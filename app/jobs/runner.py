@@ -8,13 +8,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from sqlalchemy.exc import OperationalError
-
 from app.database import Database
 from app.jobs.attempts import Attempt, claim
+from app.jobs.tables import Job
 
 _POLL_SECONDS = 0.5
-_MOST_ATTEMPTS = 5
+_MOST_LOST = 3
 _LOST = "The job stopped without a result, perhaps for lack of memory. The server's log may say more."
 
 
@@ -37,16 +36,16 @@ def _serve(database: Database, stopping: threading.Event) -> None:
                 attempt = claim(db)
             if attempt:
                 _supervise(database, attempt, stopping)
-        except (OperationalError, OSError) as error:  # The lease runs out, and the job is tried again.
+        except Exception as error:  # The lease runs out, and the job is tried again.
             logging.getLogger(__name__).warning("Jobs are held up: %s", type(error).__name__)
 
 
 def _supervise(database: Database, attempt: Attempt, stopping: threading.Event) -> None:
-    if attempt.number <= _MOST_ATTEMPTS:
+    if attempt.lost < _MOST_LOST:
         _run(database, attempt, stopping)
     with database.transaction() as db:  # Neither touches a job that has ended.
         if stopping.is_set():
-            attempt.set(db, status="queued")
+            attempt.set(db, status="queued", restarts=Job.restarts + 1)
         else:
             attempt.end(db, "failed", error=_LOST)
 

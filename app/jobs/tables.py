@@ -13,7 +13,8 @@ class Job(Record):
     """`status` goes from queued to running, and then to finished, failed or cancelled.
 
     A running job belongs to the `attempt` that claimed it, for as long as that keeps renewing `lease_until`.
-    `request` and `attachment` are dropped when it ends.
+    `restarts` counts the attempts that a stopping server handed back. `request` and `attachment` are dropped when
+    the job ends.
     """
 
     __tablename__ = "jobs"
@@ -26,6 +27,7 @@ class Job(Record):
     status: Mapped[str] = mapped_column(default="queued", index=True)
     progress: Mapped[float] = mapped_column(default=0.0)
     attempt: Mapped[int] = mapped_column(default=0)
+    restarts: Mapped[int] = mapped_column(default=0)
     lease_until: Mapped[datetime | None]
     error: Mapped[str | None]
     request: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)

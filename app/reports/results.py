@@ -13,7 +13,7 @@ from app.sessions.log import Log
 
 _COLUMNS = "session subject status started closed revision items reason result decision undetermined probability model"
 # A column for each condition and finding could pass what a spreadsheet holds.
-_CASE_COLUMNS = "exact differential not_ruled_out present absent pending conclusion note"
+_CASE_COLUMNS = "exact differential not_ruled_out context present absent pending conclusion note"
 
 
 def results_csv(db: Db, actor: Actor, instrument_id: str) -> str:
@@ -45,8 +45,10 @@ def _case(log: Log) -> Iterator[object]:
     yield log.view.exact
     yield "; ".join(f"{condition} {probability:.4f}" for condition, probability in summary.leading(10))
     yield "; ".join(summary.not_ruled_out)
-    for outcome, status in [(1, None), (0, None), (None, "pending")]:
-        yield "; ".join(given.item for given in log.responses if (given.outcome, given.status) == (outcome, status))
+    yield "; ".join(given.item for given in log.responses if given.outcome and given.item in log.instrument.factors)
+    findings = [given for given in log.responses if given.item in log.instrument.items]
+    for result in [(1, None), (0, None), (None, "pending")]:
+        yield "; ".join(given.item for given in findings if (given.outcome, given.status) == result)
     yield from (log.conclusion.conclusion, log.conclusion.note)
 
 

@@ -34,7 +34,12 @@ class Summary:
     def headline(self) -> str:
         decision = self.view.decision
         if self.instrument.network:
-            open_ended = f". Not ruled out: {listing(self.not_ruled_out)}" if self.not_ruled_out else ""
+            named = [self.instrument.names[name] for name in decision.state if decision.conclusive]
+            likely = [name for name in self._watched("ruled_in") if name not in named]
+            cautions = {"Very likely": likely, "Not ruled out": self.not_ruled_out}
+            if not decision.state:
+                cautions["Unexplained"] = [*map(self.instrument.title_of, self.view.unexplained)]
+            open_ended = "".join(f". {caution}: {listing(names)}" for caution, names in cautions.items() if names)
             unclear = NOT_ENOUGH if self.view.reason in (None, "cut_short") else "No clear diagnosis"
             return (self.name_of(decision) if decision.conclusive else unclear) + open_ended
         if not decision.conclusive:
@@ -47,7 +52,10 @@ class Summary:
 
     @property
     def not_ruled_out(self) -> list[str]:
-        return [self.instrument.names[one.condition] for one in self.view.cant_miss if one.status == "not_ruled_out"]
+        return self._watched("not_ruled_out")
+
+    def _watched(self, status: str) -> list[str]:
+        return [self.instrument.names[one.condition] for one in self.view.cant_miss if one.status == status]
 
     @property
     def method(self) -> str:

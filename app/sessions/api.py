@@ -133,8 +133,7 @@ def close_session(
     session_id: str, actor: Caller, db: Transaction, settings: Configuration, told: Closing | None = None
 ) -> SessionView:
     """Fix the result. Later responses get 409. Closing again with another conclusion makes a new revision."""
-    written = told.model_dump(exclude_unset=True, exclude={"step"}) if told else {}
-    log = service.close(db, actor, session_id, told.step if told else None, Conclusion(**written) if written else None)
+    log = service.close(db, actor, session_id, told.step if told else None, told or Conclusion())
     return _view(log, actor, settings)
 
 

@@ -34,7 +34,9 @@ def of_network(belief: Belief) -> Cautions:
     watched = []
     for place in np.flatnonzero(network.thresholds > 0):
         chance, threshold = float(marginals[place]), float(network.thresholds[place])
-        status = "under_threshold" if chance < threshold else "not_ruled_out" if chance < RULED_IN else "ruled_in"
+        # While a response is set aside, nothing is cleared: it may be the very one that points to the condition.
+        cleared = chance < threshold and not belief.conflicts[0]
+        status = "under_threshold" if cleared else "not_ruled_out" if chance < RULED_IN else "ruled_in"
         watched.append(
             CantMiss(condition=network.conditions[place], probability=chance, threshold=threshold, status=status)
         )

@@ -74,10 +74,9 @@ def respond(
     step: Step,
     item: Text,
     outcome: Entered,
-    presenting: Annotated[bool, Form()] = False,
     place: Place = "",
 ) -> Response:
-    remarks = Remarks(presenting=presenting, status=_STATUSES.get(outcome))
+    remarks = Remarks(status=_STATUSES.get(outcome))
     service.respond(db, actor, session_id, step, item, _OUTCOMES.get(outcome), remarks)
     return page.go(f"/sessions/{session_id}{place or '/desk'}")
 

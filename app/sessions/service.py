@@ -84,11 +84,12 @@ def undo(db: Db, actor: Actor, session_id: str, step: int, target: int) -> Log:
     return _amend(db, actor, session_id, step, entry)
 
 
-def close(db: Db, actor: Actor, session_id: str, step: int | None, conclusion: Conclusion | None) -> Log:
-    """Closing again with another conclusion makes a new revision of the report."""
+def close(db: Db, actor: Actor, session_id: str, step: int | None, written: Conclusion) -> Log:
+    """Closing again with another conclusion or note makes a new revision. What was not written stays as it is."""
 
     def change(log: Log) -> Log:
-        if log.closings and conclusion in (None, log.conclusion):
+        conclusion = log.conclusion.model_copy(update=written.model_dump(include=written.model_fields_set - {"step"}))
+        if log.closings and conclusion == log.conclusion:
             return log
         _must_be_at(log, log.step if step is None else step)
         return _closed(log, actor, conclusion)
@@ -120,6 +121,9 @@ def _amend(db: Db, actor: Actor, session_id: str, step: int, entry: Entry) -> Lo
             return log
         if entry.target not in [response.step for response in log.responses]:
             raise InvalidError(f"No response in force was given at step {entry.target}.")
+        if entry.outcome:
+            [item] = (given.item for given in log.responses if given.step == entry.target)
+            views.must_suit_its_group(log.instrument, [given for given in log.responses if given.item != item], item)
         log = _with_offer(log, entry)
         return _closed(log, actor) if log.closings else log
 
@@ -195,6 +199,7 @@ def _closed(log: Log, actor: Actor | None, conclusion: Conclusion | None = None)
 
 def _store(db: Db, log: Log, change: Callable[[Log], Log]) -> Log:
     while (changed := change(log)) is not log:
+        _ = changed.view  # Slow work goes before the first write.
         claim = (
             update(Session)
             .where(Session.id == log.session.id, Session.length == len(log.entries))

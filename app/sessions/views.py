@@ -87,12 +87,16 @@ def progress_of(instrument: Instrument, strategy: StrategyInForce, responses: Se
 def must_be_open(instrument: Instrument, earlier: Sequence[Told], item: str) -> None:
     if not instrument.item(item).repeatable and any(response.item == item for response in earlier):
         raise InvalidError(f"Item {item} already has a response, and is not repeatable.")
+    must_suit_its_group(instrument, earlier, item)
+    if len(earlier) >= stopping.MAX_ITEMS:
+        raise InvalidError(f"A session holds at most {stopping.MAX_ITEMS:,} responses.")
+
+
+def must_suit_its_group(instrument: Instrument, earlier: Sequence[Told], item: str) -> None:
     if (factor := instrument.factors.get(item)) and factor.group:
         for other in (instrument.factors.get(response.item) for response in earlier if response.outcome):
             if other and other.group == factor.group:
                 raise InvalidError(f"{item} and {other.id} are both of the group {factor.group}. Give only one.")
-    if len(earlier) >= stopping.MAX_ITEMS:
-        raise InvalidError(f"A session holds at most {stopping.MAX_ITEMS:,} responses.")
 
 
 def ask(instrument: Instrument, strategy: StrategyInForce, seed: int, responses: Sequence[Told]) -> Offer:
@@ -114,6 +118,12 @@ def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[
     belief = progress_of(instrument, strategy, responses).belief
     conflict = _conflict(instrument, responses) if belief.conflicts[0] else None
     evidence = sum(response.outcome is not None and response.item in instrument.items for response in responses)
+    noted = cautions.of_network(belief) if instrument.network else Cautions()
+    best = belief.decisions()[0]
+    # "None of these" is no all-clear for someone with a finding that nothing accounts for.
+    doubted = bool(
+        noted.unexplained and not best.label.holds and instrument.network and not instrument.network.exclusive
+    )
     return View(
         step=step,
         done=offer.reason is not None,
@@ -127,11 +137,11 @@ def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[
             for label, probability in belief.likeliest(_FEW)[0]
         ],
         decision=decision_of(
-            instrument, belief.decisions()[0], belief.marginals()[0], offer.reason, 0 if conflict else evidence
+            instrument, best, belief.marginals()[0], offer.reason, 0 if conflict or doubted else evidence
         ),
         conflict=conflict,
         strategy=strategy,
-        **dict(cautions.of_network(belief) if instrument.network else {}),
+        **dict(noted),
     )
 
 
@@ -174,8 +184,16 @@ def _coded(model: Model, responses: Sequence[Told]) -> list[Response]:
 def _conflict(instrument: Instrument, responses: Sequence[Told]) -> Conflict:
     ordered = sorted(responses, key=lambda response: not response.presenting)
     found = [ordered[place] for place in conflicting(instrument.model, _coded(instrument.model, ordered))]
-    named = listing(f"{response.item}={response.outcome}" for response in found)
+    if instrument.network:
+        named = [f"“{instrument.title_of(one.item)}” {'present' if one.outcome else 'absent'}" for one in found]
+    else:
+        named = [f"{one.item}={one.outcome}" for one in found]
+    cause = (
+        f"{listing(named)} cannot {'both' if len(named) == 2 else 'all'} be right"
+        if named[1:]
+        else f"{named[0]} cannot be"
+    )
     return Conflict(
-        items=[response.item for response in found],
-        message=f"No state of this instrument can give {named}. The last is set aside until one is corrected.",
+        items=[one.item for one in found],
+        message=f"By this instrument, {cause}. Until one is corrected, {named[-1]} is ignored.",
     )

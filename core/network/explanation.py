@@ -34,7 +34,9 @@ def grounds(belief: NetworkBelief, condition: int) -> Grounds:
 def unexplained(belief: NetworkBelief) -> list[int]:
     """The first subject's present findings that the leading conditions hardly cause, if at all."""
     network, marginals, (present, _) = belief.model.network, belief.marginals()[0], _seen(belief)
-    leading = np.flatnonzero((marginals >= _LIKELY) | (marginals == marginals.max()))
+    leading = np.flatnonzero(
+        (marginals >= _LIKELY) | (marginals == marginals.max()) & (marginals >= belief.posterior.none[0] / 2)
+    )
     caused = chance_of(np.asarray(network.strengths[leading].sum(axis=0))[present])
     return [*present[(caused == 0) | (caused < network.leaks[present].clip(max=_ACCOUNTED))].tolist()]
 

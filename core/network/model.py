@@ -9,6 +9,7 @@ from core.arrays import Bools, Floats, Ints, Seeds
 from core.belief import Candidates, Estimate, Label, Statistic, tell_by_halves
 from core.logs import SAME_ODDS
 from core.network.exclusive import OneCondition
+from core.network.groups import DRAWS
 from core.network.multiple import AnyConditions, Method
 from core.network.network import Evidence, Network
 from core.network.posterior import Combination, Inference, Posterior
@@ -27,7 +28,8 @@ class NetworkModel:
     def __init__(self, network: Network, method: Method = "exact") -> None:
         self.network, self.features = network, network.conditions
         self.inference: Inference = OneCondition(network) if network.exclusive else AnyConditions(network, method)
-        self.size = 2 * len(network.conditions) + 2 * len(network.items)
+        draws = 0 if network.exclusive else DRAWS * len(network.conditions) // 16
+        self.size = 2 * len(network.conditions) + 2 * len(network.items) + draws
         self._codes = {name: code for code, name in enumerate(network.items)}
 
     def item_code(self, name: str) -> int:
@@ -114,14 +116,17 @@ class NetworkBelief:
         return np.asarray(entropy(mixed) - chance * entropy(present) - (1 - chance) * entropy(absent))
 
     def pressing(self, subjects: Ints) -> Floats:
-        """What can move a can't-miss condition that is neither under its threshold nor ruled in."""
-        marginals = self.marginals()[subjects]
-        unsettled = (marginals >= self.model.network.thresholds) & (marginals < RULED_IN)
-        scores = np.zeros((len(subjects), len(self.stock.costs)))
-        for condition in np.flatnonzero(unsettled.any(axis=0)).tolist():
-            rows = np.flatnonzero(unsettled[:, condition])
+        """What can move the likeliest can't-miss condition that anything can, of those neither out nor in."""
+        marginals, still_open = self.marginals()[subjects], self.candidates().open[subjects]
+        unsettled = np.where((marginals >= self.model.network.thresholds) & (marginals < RULED_IN), marginals, 0)
+        scores = np.zeros(still_open.shape)
+        while unsettled.any():
+            turns = np.where(unsettled.any(axis=1), unsettled.argmax(axis=1), -1)
+            rows = np.flatnonzero(turns == (condition := int(turns.max())))
             share = self.take(subjects[rows]).information_about(condition) / entropy(marginals[rows, condition, None])
-            scores[rows] += np.where(share > _MOVES, share, 0)
+            scores[rows] = np.where(still_open[rows] & (share > _MOVES), share, 0)
+            unsettled[rows, condition] = 0
+            unsettled[scores.any(axis=1)] = 0
         return per_cost(scores, self.stock.costs)
 
     def marginals(self) -> Floats:

@@ -39,7 +39,7 @@ class Network:
     """`[conditions]`: probabilities or, if exclusive, weights."""
     leaks: Floats
     links: csr_array
-    """`[conditions, items]`, already passed up the hierarchy."""
+    """`[conditions, items]`, already passed along the hierarchy."""
     log_factors: csr_array
     """`[conditions, items]`."""
     above: csr_array

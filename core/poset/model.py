@@ -45,7 +45,7 @@ class PosetModel:
         self.label = lru_cache(maxsize=4096)(self._label)
         self._codes = {item.name: code for code, item in enumerate(items)}
         self._log_prior = log_of(self.merged.prior / self.merged.prior.max())
-        self._shares = np.divide(weights, self.merged.prior[self.merged.of], out=weights * 0, where=weights > 0)
+        self.shares = np.divide(weights, self.merged.prior[self.merged.of], out=weights * 0, where=weights > 0)
         self._feature_masses = masses_of([Event((row,)) for row in range(len(space.has))], space.has)
 
     def item_code(self, name: str) -> int:
@@ -68,7 +68,7 @@ class PosetModel:
 
     def marginals(self, posterior: Floats) -> Floats:
         """Within a merged state, the members keep the proportions of the prior."""
-        return self._feature_masses(posterior.take(self.merged.of, axis=1) * self._shares).clip(0, 1)
+        return self._feature_masses(posterior.take(self.merged.of, axis=1) * self.shares).clip(0, 1)
 
     def joint_label(self, states: Bools) -> Label:
         """One label for all of the merged states marked."""

@@ -29,7 +29,7 @@ async function record(outcome) {
   await latest;
   // Only a match for what is in the box now, and never one further down that merely came next.
   if (matches.firstElementChild.dataset.for !== box.value) return box.form.submit();
-  current()?.querySelector(`[value="${outcome}"][name="outcome"]`).click();
+  current()?.querySelector(`[value="${outcome}"][name="outcome"]`)?.click();
 }
 
 box?.addEventListener("input", () => (latest = search().catch(() => {})));
@@ -45,3 +45,23 @@ box?.addEventListener("keydown", (event) => {
   event.preventDefault();
   actions[event.key]();
 });
+
+// Results are recorded by digits, so that a word typed outside the box is a search and never a run of entries.
+const conclusion = document.getElementById("conclusion");
+document.addEventListener("keydown", (event) => {
+  if (!box || event.target.matches("input, select, textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (/^\p{L}$/u.test(event.key)) box.focus();
+  if (event.key === ".") {
+    event.preventDefault();
+    conclusion.closest("details").open = true;
+    conclusion.focus();
+  }
+});
+
+// A half-written conclusion outlives the page, in this tab only, until the case is finished.
+for (const field of conclusion ? [conclusion, document.getElementById("note")] : []) {
+  const key = `${location.pathname}#${field.id}`;
+  field.value ||= sessionStorage.getItem(key) ?? "";
+  field.addEventListener("input", () => sessionStorage.setItem(key, field.value));
+  field.form.addEventListener("submit", () => sessionStorage.removeItem(key));
+}

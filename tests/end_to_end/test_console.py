@@ -30,14 +30,15 @@ def test_a_case_from_complaint_to_report_with_a_correction(administrator):
     page.locator("#matches").get_by_role("button", name="Pending: Clot on CT").click()
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.press("Escape")
-    press("p")
-    press("z")
+    press("1")
+    press("-")
     page.get_by_role("button", name="Present: Clot on CT").click()
     expect(page.get_by_text("Very likely")).to_be_visible()
     while not page.get_by_text("You can stop here").count():
-        press("a")
+        press("0")
 
-    page.get_by_label("Your conclusion").fill("Embolism after surgery")
+    page.keyboard.type(".Embolism after surgery")
+    page.reload()
     page.get_by_role("button", name="Finish and see the report").click()
     expect(page.get_by_role("heading", name="Embolism after surgery")).to_be_visible()
     for words in ("Ascertain’s result: Pulmonary embolism.", "Inference is exact", "version", "not a certified"):

@@ -12,7 +12,7 @@ from app.instruments.kinds.base import Weaknesses
 from app.instruments.kinds.network_document import NetworkDocument
 from core.arrays import Floats
 from core.logs import log_of
-from core.network.hierarchy import ancestors, passed_up
+from core.network.hierarchy import ancestors, passed_both_ways
 from core.network.model import NetworkModel
 from core.network.multiple import Method
 from core.network.network import Network, with_data
@@ -32,12 +32,13 @@ def build(document: NetworkDocument, method: Method) -> NetworkModel:
     links = csr_array(_matrix([*(finding.links for finding in findings), *[{}] * padding], ids).T)
     links.eliminate_zeros()
     odds = _matrix([condition.factors for condition in conditions], names)
+    leaks = _filled([finding.leak for finding in findings] + [0.5] * padding, leak)
     network = Network(
         conditions=tuple(ids),
         items=tuple(names),
         priors=_filled([condition.prior for condition in conditions], prior),
-        leaks=_filled([finding.leak for finding in findings] + [0.5] * padding, leak),
-        links=passed_up(links, above),
+        leaks=leaks,
+        links=passed_both_ways(links, above, leaks),
         log_factors=with_data(odds, log_of(odds.data)),
         above=above,
         costs=_filled([finding.cost for finding in findings] + [0] * padding, 1),

@@ -154,7 +154,7 @@ def test_a_classic_case_survives_three_unrelated_findings(command):
         "focal_crackles=1",
         "cxr_consolidation=1",
     ]
-    unrelated = ["antacid_relief", "systolic_murmur", "liver_tests"]
+    unrelated = ["peak_flow", "systolic_murmur", "liver_tests"]
     view = command.json("next", samples.CHEST, *classic, *(f"{item}=1" for item in unrelated))
     assert max(view["marginals"], key=view["marginals"].get) == "pneumonia"
     assert set(view["unexplained"]) == set(unrelated)
@@ -170,3 +170,46 @@ def test_published_rare_disease_cases(command, data, hpo):
     assert found["subjects"] == 500
     assert min(found["first"], found["accuracy"]) >= 0.28
     assert found["top10"] >= 0.56
+
+
+def test_a_narrower_finding_does_not_clear_a_cause_of_the_broader(sitting_of):
+    conditions = [{"id": "flu", "prior": 0.05}, {"id": "sepsis", "prior": 0.004, "cant_miss": 0.01}]
+    fever = {"id": "fever", "leak": 0.02, "links": {"flu": 0.5, "sepsis": 0.9}}
+    high = {"id": "high", "leak": 0.005, "links": {"flu": 0.3}, "implies": ["fever"]}
+    case = sitting_of({"kind": "network", "title": "Fever", "conditions": conditions, "items": [fever, high]})
+    for item in ("fever", "high"):
+        assert case.post("responses", item=item, outcome=1).json()["cant_miss"][0]["status"] == "not_ruled_out"
+
+
+def test_the_headline_names_a_cant_miss_condition_that_is_very_likely(sitting_of, browser_of):
+    document = json.loads(json.dumps(THROAT))
+    document["items"][2]["leak"] = 1e-5
+    other = sitting_of(document)
+    other.post("responses", item="scan", outcome=1)
+    assert "Not enough evidence. Very likely: abscess" in browser_of("administrator").submit(f"{other.page}/close").text
+
+
+def test_amending_the_note_keeps_the_conclusion(case):
+    case.post("close", conclusion="A cold")
+    assert case.post("close", note="Better today").json()["conclusion"] == "A cold"
+
+
+def test_a_correction_cannot_give_two_factors_of_a_group(case):
+    case.post("responses", item="child", outcome=0)
+    case.post("responses", item="adult", outcome=1)
+    assert case.post("corrections", response=1, outcome=1).status_code == 422
+
+
+def test_a_positive_scan_among_many_negatives_is_no_all_clear(command):
+    others = [item["id"] for item in json.loads(samples.CHEST.read_text("utf-8"))["items"] if item["cost"] <= 2]
+    view = command.json("next", samples.CHEST, "ctpa=1", *(f"{item}=0" for item in others), "--stop-information", 1)
+    assert (view["done"], view["decision"]["state"], view["unexplained"]) == (True, [], ["ctpa"])
+    assert not view["decision"]["conclusive"]
+
+
+def test_a_contradiction_clears_nothing(sitting_of):
+    case = sitting_of(json.loads(samples.CHEST.read_text("utf-8")))
+    case.post("responses", item="chest_pain", outcome=0)
+    view = case.post("responses", item="tearing_pain", outcome=1).json()
+    assert "“Tearing chest pain” present is ignored" in view["conflict"]["message"]
+    assert {one["status"] for one in view["cant_miss"]} == {"not_ruled_out"}

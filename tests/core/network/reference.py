@@ -77,9 +77,16 @@ class Reference:
         if alike:
             average = sum(p * self.absence(place, ({name}, False)) for name, p in _normalised(self._priors()).items())
             return (self.absence(place, (present, False)) + average) / 2
+        return (1 - self.items[place]["leak"]) * math.prod(1 - self.link(name, place) for name in present)
+
+    def link(self, name, place):
+        """Passed up from the narrower findings or, failing that, down from the broader."""
         own = [item for other, item in enumerate(self.items) if other == place or place in self.broader(other)]
-        misses = [1 - item["links"].get(name, 0) for item in own for name in present]
-        return (1 - self.items[place]["leak"]) * math.prod(misses)
+        if any(item["links"].get(name) for item in own):
+            return 1 - math.prod(1 - item["links"].get(name, 0) for item in own)
+        leak, broader = self.items[place]["leak"], [self.items[other] for other in self.broader(place)]
+        shares = [min(0.5, leak / item["leak"]) if leak and item["leak"] else 0.5 for item in broader]
+        return min(0.5, sum(share * item["links"].get(name, 0) for share, item in zip(shares, broader, strict=True)))
 
     def marginals(self):
         return [sum(p for on, p in self.combinations().items() if name in on) for name in self.names]

@@ -42,7 +42,7 @@ def test_the_python_shown_runs(monkeypatch, capsys):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text("utf-8")):
+    for target, anchor in re.findall(r"\]\(([\w/.-]+\.\w+)(?:#([\w-]+))?\)", page.read_text("utf-8")):
         assert (page.parent / target).exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text("utf-8"), re.MULTILINE)

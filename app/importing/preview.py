@@ -21,6 +21,7 @@ class Omission(BaseModel):
 class Preview(Check):
     document: dict[str, Any] = Field(description="Send it to `POST /drafts` or `POST /instruments` to keep it.")
     calibrated: bool
+    understood: list[str] = Field(description="What each file or sheet was taken for.")
     notes: list[str] = Field(description="What was assumed or changed.")
     left_out: list[Omission]
     responses: str | None = Field(description="The name of a file among them that holds recorded responses.")
@@ -39,6 +40,7 @@ def preview(actor: Actor, sent: Sequence[tuple[str, bytes]], title: str, exclusi
         **dict(check(instrument)),
         document=as_json(instrument.document),
         calibrated=instrument.calibrated,
+        understood=imported.understood,
         notes=imported.notes,
         left_out=[Omission(name=name, why=why) for name, why in imported.left_out],
         responses=imported.responses,

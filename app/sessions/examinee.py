@@ -3,26 +3,18 @@
 The template is handed only what may be shown: no key, parameter, item id or belief can reach it.
 """
 
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
 
 from app.errors import InvalidError
-from app.questions.schema import Choice, MultipleChoice, Number, Question, SingleChoice
+from app.questions.prompt import choices_of, prompt_of
 from app.sessions import access, service
 from app.sessions.log import Log
 from app.web.context import Transaction
 from app.web.pages import Page, Pages
 
 router = APIRouter(include_in_schema=False)
-
-
-class Prompt(NamedTuple):
-    type: str
-    text: str
-    choices: list[str]
-    simplest: bool
-    images: dict[str, str]
 
 
 @router.get("/t/{secret}")
@@ -42,7 +34,7 @@ def answer(
     log = access.by_link(db, secret)
     # Choices are posted by their place, as an author's ids may hint at the key.
     ids = {
-        str(place): choice.id for place, choice in enumerate(_choices(log.offered.question if log.offered else None))
+        str(place): choice.id for place, choice in enumerate(choices_of(log.offered.question if log.offered else None))
     }
     given = [ids.get(value, "") for value in answer] if ids else answer
     try:
@@ -52,25 +44,17 @@ def answer(
     return page.go(log.link)
 
 
-def _choices(question: Question | None) -> tuple[Choice, ...]:
-    return question.choices if isinstance(question, SingleChoice | MultipleChoice) else ()
-
-
 def _show(page: Page, log: Log, error: InvalidError | None = None, typed: list[str] | None = None) -> Response:
     title, item = log.instrument.document.title, log.offered
     if item is None:
         return page.show("sessions/finished.html", title=title)
-    prompt = None
-    if asked := item.question:
-        choices = [choice.text for choice in _choices(asked)]
-        prompt = Prompt(asked.type, asked.text, choices, isinstance(asked, Number) and asked.simplest, asked.images)
     return page.show(
         "sessions/question.html",
         title=title,
         subject=log.session.subject,
         number=len(log.responses) + 1,
         step=log.step,
-        prompt=prompt,
+        prompt=item.question and prompt_of(item.question),
         error=error,
         typed=typed or [],
     )

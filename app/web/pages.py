@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from app.errors import AscertainError, listing
 from app.questions.markup import render, render_inline
+from app.questions.prompt import prompt_of
 from app.questions.scoring import answer_text, key_text
 from app.web import cookies
 from app.wording import counted, fine_percent, percent
@@ -30,6 +31,7 @@ templates.filters.update(
     markdown=render,
     markdown_inline=render_inline,
     percent=percent,
+    prompt=prompt_of,
 )
 
 

@@ -74,13 +74,14 @@ def review(instrument: Instrument) -> Review:
 
 
 def _group(instrument: Instrument, confusion: Confusion) -> Group:
-    label, feature = confusion.label, instrument.names[confusion.feature]
-    names, unsure = (listing(map(instrument.names.__getitem__, part)) for part in (label.names, label.undetermined))
+    label = confusion.label
+    parts = label.names, label.undetermined, [confusion.feature]
+    names, unsure, feature = (listing(f"“{instrument.names[name]}”" for name in part) for part in parts)
     if instrument.document.kind == "poset":
         description, remedy = f"The states {names}", f"Add an item at the state {feature}."
     else:
         description = f"Profiles {f'with {names} ' if names else ''}that differ in {unsure}"
-        remedy = f"Add an item that needs only {feature}, with its prerequisites if it must."
+        remedy = f"Add an item that needs only {feature} and any prerequisites."
     return Group(
         states=confusion.states,
         prior=confusion.prior,

@@ -11,7 +11,9 @@ from sqlalchemy import create_engine, make_url, text
 
 from app.cli.main import main
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None, report_multiple_bugs=False)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None, report_multiple_bugs=False
+)
 settings.load_profile("seeded")
 
 

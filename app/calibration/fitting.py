@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,12 +13,15 @@ from app.calibration import people, posets
 from app.calibration.results import Calibration, Options
 from app.errors import InvalidError
 from app.files.responses import Recorded
+from app.instruments import studies
 from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
 from app.instruments.kinds.network_document import NetworkDocument
+from core.calibration.likelihood import FEW_RESPONSES
 from core.errors import ModelError
 
 _SECONDS_BETWEEN_REPORTS = 0.3
+_THIN_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,19 @@ def calibrate(
         if isinstance(document, NetworkDocument):
             from app.calibration import networks  # Loads SciPy.
 
+            recorded = _without_listing_bias(instrument, recorded)
             outcome = networks.calibrate(instrument, document, recorded, options, _throttled(progress))
         else:
             outcome = posets.calibrate(instrument, document, recorded, options, _throttled(progress))
     except ModelError as error:
         raise InvalidError(str(error)) from None
-    outcome.document.pop("uncalibrated", None)
     unfinished = [] if outcome.converged else ["The estimates were still moving when the search reached its limit."]
+    outcome.document.pop("uncalibrated", None)
+    free = np.array([name not in options.anchors for name in instrument.items])
+    thin = (np.isfinite(recorded.outcomes[:, : len(free)]).sum(axis=0) < FEW_RESPONSES) & free
+    if not instrument.calibrated and thin.sum() > _THIN_SHARE * free.sum():
+        outcome.document["uncalibrated"] = True
+        unfinished.append(f"It stays marked uncalibrated, as many items have under {FEW_RESPONSES} responses.")
     calibration = Calibration(
         kind=document.kind,
         options=options,
@@ -73,6 +82,21 @@ def calibrate(
     )
     progress(1)
     return Fitted(calibration, outcome.document, recorded)
+
+
+def _without_listing_bias(instrument: Instrument, recorded: Recorded) -> Recorded:
+    """Notes that name few findings, mostly present ones, are silent about absent ones rather than at random."""
+    findings = recorded.outcomes[:, : len(instrument.items)]
+    known = np.isfinite(findings)
+    if len(findings) < FEW_RESPONSES or known[:, known.any(axis=0)].mean() >= 0.5 or findings[known].mean() <= 0.5:
+        return recorded
+    warning = (
+        "The cases list few findings, and mostly those present, so a finding that is not listed was taken as absent."
+    )
+    filled = replace(recorded, outcomes=recorded.outcomes.copy(), warnings=[*recorded.warnings, warning])
+    studies.fill_as_absent(filled)
+    studies.spare_the_implied(instrument, filled)
+    return filled
 
 
 def _throttled(progress: Callable[[float], None]) -> Callable[[float], None]:

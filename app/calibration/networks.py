@@ -68,7 +68,7 @@ def calibrate(
         "Cases left out, as they have not exactly one of the conditions": compress(recorded.subjects, ~usable),
         f"Conditions with fewer than {FEW_CASES} cases": [condition.id for condition in conditions if condition.thin],
         "Findings known in no case, left as they were": [name for name in instrument.items if name not in seen],
-        f"Findings known in fewer than {FEW_RESPONSES} cases, kept near their previous values": [
+        f"Findings known in fewer than {FEW_RESPONSES} cases, drawn towards their previous values": [
             finding.id for finding in findings if finding.thin
         ],
         "Findings that narrower ones imply, left as they were": sorted(seen & broad),
@@ -90,7 +90,7 @@ def _conditions(network: Network, truth: Sequence[list[int]], outcomes: Floats) 
     for context, true in zip(of, truth, strict=True):
         having[context, true] += 1
     log_factors = contexts @ network.log_factors[:, factors].toarray().T
-    chances, loglik = fit_priors(having, people.astype(np.float64), log_factors, network.exclusive)
+    chances, loglik = fit_priors(having, people.astype(np.float64), log_factors, network.priors, network.exclusive)
     errors = np.sqrt(chances * (1 - chances) / len(truth))
     return [
         ConditionResult(id=name, cases=cases, prior=Estimate(value=chance, se=error), thin=cases < FEW_CASES)

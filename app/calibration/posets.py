@@ -17,7 +17,7 @@ from app.instruments.instrument import Instrument
 from app.instruments.kinds.poset_documents import MAX_GENERAL_SKILLS, PosetDocument, SkillsDocument, SkillsItem
 from core.arrays import Floats
 from core.calibration.estimation import maximise
-from core.calibration.likelihood import FEW_RESPONSES, Likelihood
+from core.calibration.likelihood import FEW_RESPONSES, THIN_WEIGHT, Likelihood
 from core.poset.items import Item
 from core.poset.model import PosetModel
 
@@ -50,7 +50,10 @@ def calibrate(
     new = as_json(document)
     for place in np.flatnonzero(~kept).tolist():
         _write_item(new["items"][place], items[place], success[likelihood.rising(place)])
-    _write_prior(new, model, likelihood.spread(prior))
+    lent = THIN_WEIGHT * (len(outcomes) < FEW_RESPONSES)
+    _write_prior(
+        new, model, (len(outcomes) * likelihood.spread(prior) + lent * _weights(model)) / (len(outcomes) + lent)
+    )
     details = poset_results.details(maximum, model.space, options, lambda: report(_SEARCH))
     defaults = [item.id for item, keep in zip(document.items, kept, strict=True) if keep and item.on_defaults]
     notes = poset_results.notes(maximum, details["items"]) | {

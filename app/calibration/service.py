@@ -13,11 +13,14 @@ from app.errors import ConflictError, InvalidError
 from app.instruments import studies
 from app.instruments.documents import as_json, parse
 from app.instruments.instrument import Instrument
+from app.instruments.kinds.base import Item
 from app.jobs import service as jobs
 from app.jobs.attempts import Attempt
 from app.jobs.tables import Job
+from app.questions.prompt import prompt_of
+from app.questions.scoring import score
 from app.sessions import access
-from app.sessions.log import Log
+from app.sessions.log import Given, Log
 
 
 class Responses(NamedTuple):
@@ -62,11 +65,12 @@ def run(database: Database, attempt: Attempt) -> None:
     instrument = Instrument(parse(request["document"]))
     recorded = studies.read_recorded(instrument, request["name"], content, missing_absent=request["missing_absent"])
     fitted = calibrate(instrument, recorded, Options.model_validate(request["options"]), report)
+    people = fitted.people_csv.encode()  # Slow work goes before the first write.
     with database.transaction() as db:
         owner = Actor(job.workspace_id, job.owner_id, job.owner_name, Role.EXAMINER)
         draft = drafts.create(db, owner, fitted.document, request["previous_id"])
         result = {"draft": draft.id, "calibration": fitted.calibration.model_dump(mode="json")}
-        if not attempt.end(db, "finished", progress=1, result=result, output=fitted.people_csv.encode()):
+        if not attempt.end(db, "finished", progress=1, result=result, output=people):
             raise ConflictError("The job was cancelled.")
 
 
@@ -83,17 +87,32 @@ def people_of(job: Job) -> str:
 
 def _from_sessions(db: Db, actor: Actor, source: Source) -> Responses:
     logs = access.every(db, actor, source.published_id) if source.published_id else ()
-    cases = [json.dumps(case) for log in logs if log.closings for case in _as_case(log)]
+    cases = [json.dumps(case) for log in logs if log.closings for case in _as_case(log, source.instrument)]
     if not cases:
         which = "whose conclusion names a listed condition" if source.instrument.network else "with responses"
         raise InvalidError(f"There is no finished session {which} yet. Choose a file of responses.", "file")
     return Responses("sessions.jsonl", "\n".join(reversed(cases)).encode())
 
 
-def _as_case(log: Log) -> Iterator[dict[str, object]]:
+def _outcome(given: Given, then: Item, now: Item | None) -> int | None:
+    """Under the item as it now stands. A new key rescores the raw answer; another question voids it."""
+    if now is None or (then.question and now.question and prompt_of(then.question)[:3] != prompt_of(now.question)[:3]):
+        return None
+    if not (given.answer and now.question) or given.corrected or now.question == then.question:
+        return given.outcome
+    try:
+        return score(now.question, given.answer)
+    except InvalidError:
+        return None
+
+
+def _as_case(log: Log, instrument: Instrument) -> Iterator[dict[str, object]]:
     """A clinical case is labelled by the clinician's conclusion, never by the engine's own decision."""
-    instrument = log.instrument
-    first = {given.item: given.outcome for given in reversed(log.responses) if given.outcome is not None}
+    first: dict[str, int] = {}
+    for given in log.responses:
+        now = instrument.item(given.item) if given.item in instrument.factors else instrument.items.get(given.item)
+        if (outcome := _outcome(given, log.instrument.item(given.item), now)) is not None:
+            first.setdefault(given.item, outcome)
     case: dict[str, object] = {
         "id": log.session.subject or log.session.id,
         "present": [item for item, outcome in first.items() if outcome],

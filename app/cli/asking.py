@@ -68,9 +68,8 @@ def _print(instrument: "Instrument", view: "View") -> None:
         typer.echo(f"Give {view.next[0].item} next.")
         rows = [(instrument.title_of(ranked.item), f"{ranked.score:.4f}") for ranked in view.next]
         table(["Item", view.strategy.select], rows)
-    typer.echo(
-        f"Likeliest{' combination' if instrument.network else ''}, at {summary.how_sure}: {summary.name_of(view.decision)}"
-    )
+    likeliest = "Likeliest combination" if instrument.network else "Likeliest"
+    typer.echo(f"{likeliest}, at {summary.how_sure}: {summary.name_of(view.decision)}")
     shown = summary.leading(10) if instrument.network else view.marginals.items()
     heading = {"skills": "Skill", "poset": "At or above", "network": "Condition"}[instrument.document.kind]
     table([heading, "Probability"], [(instrument.names[name], percent(chance)) for name, chance in shown])

@@ -94,10 +94,11 @@ def set_skills(document: Json, item: Json, skills: Collection[str]) -> list[str]
     if set(skills) == set(item["skills"]):
         return []
     item["skills"] = list(skills)
+    if {"guess", "slip", "probabilities"} & item.keys():
+        document["uncalibrated"] = True
     if item.get("model") != "gdina":
         return []
     set_model(item, "dina")
-    document["uncalibrated"] = True
     return [_NOW_DINA]
 
 
@@ -109,13 +110,14 @@ def set_model(item: Json, model: str) -> None:
         item["model"] = model
 
 
-def fit_profiles(document: Json, *, skill_added: bool) -> list[str]:
-    """Drop a listed prior that breaks a prerequisite, or by which nobody could master a new skill."""
+def fit_profiles(document: Json, *, widened: bool) -> list[str]:
+    """Drop a listed prior that breaks a prerequisite, or that lacks what a new skill or a freed one makes possible."""
     needs = {skill["id"]: set(skill.get("prerequisites", [])) for skill in document["skills"]}
     profiles = [set(profile["state"]) for profile in document.get("prior") or []]
-    if not any(skill_added or any(needs[skill] - mastered for skill in mastered) for mastered in profiles):
+    if not any(widened or any(needs[skill] - mastered for skill in mastered) for mastered in profiles):
         return []
     del document["prior"]
+    document["uncalibrated"] = True
     return [_PRIOR_RESET]
 
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from app.files import cells
 from app.files.literals import exact, line_cell, list_cell, prose_cell
+from app.files.sheets.answer_keys import readings
 from app.files.sheets.parts import is_total
-from app.files.sheets.questions import QUESTION
 from app.files.sheets.settings import AS_WRITTEN, DEFAULTS, NOTHING, SETTINGS
 from app.files.workbook_writing import Cell, Rows, write_workbook
+from app.questions.schema import QUESTION
 
 Part = Mapping[str, Any]
 Record = dict[str, Cell]
@@ -149,6 +150,10 @@ def _question(item: Part) -> Record:
         letter: prose_cell(choice["text"]) for letter, choice in zip(ascii_uppercase, question["choices"], strict=False)
     }
     record["key"] = "; ".join(ascii_uppercase[ids.index(right)] for right in ([key] if isinstance(key, str) else key))
+    while "text" in readings(
+        str(record["key"]), {place: str(record[ascii_uppercase[place]]) for place in range(len(ids))}
+    ):
+        record["key"] = f"option {record['key']}"  # Some choice has a letter for its text.
     return record | ({} if ids == list(ascii_lowercase[: len(ids)]) else {"choice_ids": list_cell(ids)})
 
 

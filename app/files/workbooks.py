@@ -14,7 +14,7 @@ MAX_UNPACKED_BYTES = 200_000_000
 
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+ARCHIVE_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>/]*>')
 
 
@@ -55,7 +55,7 @@ def read_sheets(name: str, content: bytes, *, on_hidden: Callable[[str], None] |
     except BaseException as error:
         # Some damage makes the parser panic: a class that is no Exception and cannot be imported.
         panic = type(error).__name__ == "PanicException"
-        if not panic and not isinstance(error, (calamine.CalamineError, *_ARCHIVE_FAULTS)):
+        if not panic and not isinstance(error, (calamine.CalamineError, *ARCHIVE_FAULTS)):
             raise
         raise InvalidError(
             f"{name}: the file cannot be read as a workbook ({error}). Save it again as .xlsx or CSV."

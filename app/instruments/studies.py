@@ -26,14 +26,20 @@ def read_recorded(instrument: Instrument, name: str, content: bytes, *, missing_
     else:
         recorded = read_responses(name, content, items)
         if missing_absent:
-            np.nan_to_num(recorded.outcomes, copy=False)
+            fill_as_absent(recorded)
     recorded.presenting[:, len(instrument.items) :] = True
     if missing_absent and instrument.network:
-        _spare_the_implied(instrument, recorded)
+        spare_the_implied(instrument, recorded)
     return recorded
 
 
-def _spare_the_implied(instrument: Instrument, recorded: Recorded) -> None:
+def fill_as_absent(recorded: Recorded) -> None:
+    """Only items that someone has an outcome for: one with no column was not given at all."""
+    unseen = np.isnan(recorded.outcomes)
+    recorded.outcomes[unseen & ~unseen.all(axis=0)] = 0
+
+
+def spare_the_implied(instrument: Instrument, recorded: Recorded) -> None:
     """A broad finding is not absent for being unlisted, when a narrower one is present."""
     from core.network.model import NetworkModel
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
@@ -24,6 +25,9 @@ _MACRO_DEFINITION = re.compile(r"\\(?:[egx]?def|(?:future)?let|(?:new|renew|prov
 
 # Authors cannot write HTML, so only `_render_image` makes this tag.
 _IMAGE_PLACE = re.compile(r'<img src="(\d+)"')
+_SIGN = re.compile(r"\s*(?:[-+*]\s|[>#])")
+"""At the start of a single line this is a sign, and not a list, a quotation or a heading."""
+_TIMES = re.compile(r"(?<=[\d)])\*{1,2}(?=[\w(])|(?<=\w)\*{1,2}(?=[\d(])|(?<=\b\w)\*(?=\w\b)")
 _ESCAPED = re.compile(r"\\([^\w\s]|_)")
 
 
@@ -52,6 +56,8 @@ def _illustrated(text: str, images: Mapping[str, str], *, inline: bool) -> Marku
 @lru_cache(maxsize=4096)
 def _html(text: str, image_names: tuple[str, ...], inline: bool) -> Markup:
     """Each image has its number for a source, which keeps its bytes out of the cache."""
+    if "\n" not in text.strip() and _SIGN.match(text):
+        text = "\\" + text.strip()
     convert = _MARKDOWN.renderInline if inline else _MARKDOWN.render
     return sanitise(convert(text, {"image_names": image_names}))
 
@@ -88,10 +94,20 @@ def _render_image(
     return f'<a href="{escape(source)}">{description}</a>'
 
 
+def _times(state: StateInline, silent: bool) -> bool:
+    """The stars of 2*3*4 multiply, where Markdown would take them for emphasis and drop them."""
+    if not (stars := _TIMES.match(state.src, state.pos)):
+        return False
+    state.pending += "" if silent else stars[0]
+    state.pos = stars.end()
+    return True
+
+
 def _markdown() -> MarkdownIt:
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     # No space inside the dollars and no digit outside them: "$5 and $6" is money.
     markdown.use(dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False, double_inline=True)
+    markdown.inline.ruler.before("emphasis", "times", _times)
     for name in _FORMULA_TOKENS:
         markdown.add_render_rule(name, _render_formula)
     markdown.add_render_rule("image", _render_image)

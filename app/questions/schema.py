@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    TypeAdapter,
     field_validator,
     model_validator,
 )
@@ -158,3 +159,4 @@ class ShortText(_Question):
 
 
 Question = Annotated[SingleChoice | MultipleChoice | Number | ShortText, Field(discriminator="type")]
+QUESTION: TypeAdapter[Question] = TypeAdapter(Question)

@@ -71,14 +71,16 @@ def held_finding(cases: Cases, linked: Ints, chances: Floats) -> Causes:
     return Causes(linked, chances, np.full(len(chances), np.nan), loglik)
 
 
-def fit_priors(having: Floats, people: Floats, log_factors: Floats, exclusive: bool) -> Priors:
-    """The priors before any factor applies, with half a case more for each outcome, by iterative scaling.
+def fit_priors(having: Floats, people: Floats, log_factors: Floats, previous: Floats, exclusive: bool) -> Priors:
+    """The priors before any factor applies, with a few cases more at the previous priors, by iterative scaling.
 
     Cases come in groups with the same factors: `having` and `log_factors` are `[groups, conditions]`.
     """
-    lent = having.shape[1] / 2 if exclusive else 1
+    lent = WEIGHT if people.sum() >= FEW_RESPONSES else THIN_WEIGHT
+    previous = previous.clip(1e-6, None if exclusive else 1 - 1e-6)
+    previous = previous / previous.sum() if exclusive else previous
     sizes, offsets = np.append(people, lent), np.vstack([log_factors.clip(-30, 30), np.zeros(having.shape[1])])
-    target, log_odds = (having.sum(axis=0) + 0.5) / sizes.sum(), np.zeros(having.shape[1])
+    target, log_odds = (having.sum(axis=0) + lent * previous) / sizes.sum(), np.zeros(having.shape[1])
     for _ in range(MAX_STEPS):
         odds = np.exp(log_odds + offsets)
         chances = odds / (odds.sum(axis=1, keepdims=True) if exclusive else 1 + odds)

@@ -20,7 +20,7 @@ def item_parts(instrument: Instrument, item: SkillsItem | PosetItem) -> list[Par
         entry = edits.entry_of(document, "items", item.id)
         put(entry, cost=typed.number("cost", "The cost"), repeatable=typed.flag("repeatable"))
         if isinstance(item, SkillsItem):
-            _put_model(entry, item, typed)
+            _put_model(document, entry, item, typed)
         return _put_row(document, item, typed, "")
 
     def word(document: Json, typed: Typed) -> None:
@@ -63,12 +63,14 @@ def _put_row(document: Json, item: SkillsItem | PosetItem, typed: Typed, suffix:
     return []
 
 
-def _put_model(entry: Json, item: SkillsItem, typed: Typed) -> None:
+def _put_model(document: Json, entry: Json, item: SkillsItem, typed: Typed) -> None:
     if item.probabilities:
         chances = [number_in(text, "chances", "Each chance", 1) for text in typed.all("chances")]
         if None in chances or len(chances) != len(item.probabilities):
             raise InvalidError("Give a chance for each pattern of skills.", "chances")
         entry["probabilities"] = dict(zip(item.patterns(), chances, strict=True))
+    if (typed.text("model") or "dina") != entry.get("model", "dina") and len(entry["skills"]) > 1:
+        document["uncalibrated"] = True
     edits.set_model(entry, typed.text("model") or "dina")
 
 

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
-from pydantic import TypeAdapter
-
 from app.drafts.editor.fields import Fields, Typed, put, spelt, ticked
 from app.drafts.service import Json
 from app.errors import InvalidError
@@ -14,9 +12,8 @@ from app.instruments.documents import validated
 from app.questions.images import MAX_IMAGES, data_uri
 from app.questions.markup import render
 from app.questions.numbers import parse_number
-from app.questions.schema import MultipleChoice, Number, Question, ShortText, SingleChoice
+from app.questions.schema import QUESTION, MultipleChoice, Number, Question, ShortText, SingleChoice
 
-_QUESTION: TypeAdapter[Question] = TypeAdapter(Question)
 _TEXTS = ("type", "text", "answer", "tolerance", "simplest", "accepted", "case_sensitive", "picture", "alt")
 
 
@@ -76,7 +73,7 @@ def question_in(typed: Typed, before: Question | None) -> Question | None:
     else:
         question |= _choices(typed, before)
     put(question, images=_images_shown(typed, [question, *question.get("choices", [])]))
-    return validated(_QUESTION, question)
+    return validated(QUESTION, question)
 
 
 def _number_key(typed: Typed) -> str:

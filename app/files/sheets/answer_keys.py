@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping
 from string import ascii_uppercase
 
 from app.files import cells, literals
+from app.questions.numbers import parse_number
 
 Readings = dict[str, tuple[int, ...]]
 """For each way of reading a key that makes sense of it, the places of the right choices."""
+
+_FROM_ZERO = "number from 0"
 
 
 def readings(key: str, choices: Mapping[int, str]) -> Readings:
@@ -19,6 +22,10 @@ def readings(key: str, choices: Mapping[int, str]) -> Readings:
         "number": _places(marks, {str(place + 1): place for place in choices}),
         "text": _by_text([key], choices) or _by_text(literals.entries(key, commas=True), choices),
     }
+    if len(letters) > len(marks) and found["text"]:  # The blood group AB is a choice, not the first two of them.
+        del found["letter"]
+    if marks == ["0"] and not found["text"]:
+        found[_FROM_ZERO] = (0,)
     return {way: places for way, places in found.items() if places}
 
 
@@ -32,11 +39,13 @@ def right_places(key: str, found: Readings, usual: set[str]) -> tuple[int, ...]:
     if not found:
         raise cells.CellError(f"The key {cells.quoted(key)} is not the letter, the number or the text of a choice.")
     likely = {way: places for way, places in found.items() if way in usual} or found
-    if len(set(likely.values())) == 1 or "letter" in likely:
+    if _FROM_ZERO in usual and ("number" in likely or _FROM_ZERO in likely):
+        raise cells.CellError("Some keys are 0, so it is unclear where their numbers start. Write letters.")
+    # Among the choices B, C and A, a table that has not shown its habit may mean either.
+    if len(set(likely.values())) == 1 or ("letter" in likely and "letter" in usual):
         return next(iter(likely.values()))
-    raise cells.CellError(
-        f"The key {cells.quoted(key)} is the number of one choice and the text of another. Write the letter."
-    )
+    ways = " of one choice and the ".join(list(likely)[:2])
+    raise cells.CellError(f'The key {cells.quoted(key)} is the {ways} of another. Write it like "option B".')
 
 
 def _places(marks: list[str], known: Mapping[str, int]) -> tuple[int, ...]:
@@ -45,8 +54,16 @@ def _places(marks: list[str], known: Mapping[str, int]) -> tuple[int, ...]:
 
 def _by_text(texts: list[str], choices: Mapping[int, str]) -> tuple[int, ...]:
     """Letter case counts only where it tells two choices apart."""
-    for form in (cells.label, lambda text: cells.label(text).casefold()):
+    for form in (cells.label, lambda text: cells.label(text).casefold(), _as_number):
         matches = [[place for place, choice in choices.items() if form(choice) == form(text)] for text in texts]
         if all(len(places) == 1 for places in matches):
             return tuple(places[0] for places in matches)
     return ()
+
+
+def _as_number(text: str) -> object:
+    """So that the key 3 is seen to fit the choices 3.0 and $3."""
+    try:
+        return parse_number(text.strip("$€£% ")).value
+    except ValueError:
+        return text

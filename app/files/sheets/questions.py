@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from app.files import cells, literals
 from app.files.sheets import answer_keys
@@ -14,10 +14,8 @@ from app.files.sheets.headings import Columns, gist
 from app.files.sheets.report import Report
 from app.files.tables import Column
 from app.questions.numbers import parse_number
-from app.questions.schema import MAX_CHOICES, Question
+from app.questions.schema import MAX_CHOICES, QUESTION
 from app.wording import counted, faults
-
-QUESTION: TypeAdapter[Question] = TypeAdapter(Question)
 
 _TYPE_SPELLINGS = {
     "choice": "choice, single, single choice, mc, mcq, multichoice, multiple choice",
@@ -29,6 +27,7 @@ _TYPE_SPELLINGS = {
 _TYPES = {gist(spelling): kind for kind, spellings in _TYPE_SPELLINGS.items() for spelling in spellings.split(",")}
 _OPTIONS = {"tolerance": "number", "simplest": "number", "case_sensitive": "text"}
 _CHOICE = re.compile(r"(?:choice|option|answer|alternative)?\(?([a-z])\)?|(?:choice|option|alternative|answer)(\d\d?)")
+_WRONG = re.compile(r"(?:wrong|incorrect|distractor|distracter)(?:answer|choice|option)?\d{0,2}")
 _ID = re.compile(r"[\w.-]{0,40}( \d+\w?)?")
 _TRUTHS = {"t": "True", "true": "True", "1": "True", "f": "False", "false": "False", "0": "False"}
 _NO_CHOICE = ("", "NA", "#N/A")
@@ -58,6 +57,10 @@ def read_questions(columns: Columns, report: Report) -> list[dict[str, Any] | ce
         )
         for index in range(len(table.rows))
     ]
+    if not choices and (
+        wrong := [columns.use(one) for one in [*columns.rest] if _WRONG.fullmatch(cells.key(one.heading))]
+    ):
+        rows = [_among(row, [column.cells[index] for column in wrong]) for index, row in enumerate(rows)]
     usual = answer_keys.habits(row.readings for row in rows)
     read: list[dict[str, Any] | cells.CellError | None] = []
     inferred: dict[str, int] = {}
@@ -79,6 +82,15 @@ def read_questions(columns: Columns, report: Report) -> list[dict[str, Any] | ce
     ]
     report.note_about(f"{table.source}: check for fractions that the spreadsheet has turned into dates", dated)
     return read
+
+
+def _among(row: _Row, wrong: list[str]) -> _Row:
+    """A right answer with wrong ones beside it. They are sorted, so that its place gives nothing away."""
+    right = row.fields["key"]
+    texts = sorted({right, *wrong}.difference(_NO_CHOICE), key=lambda text: (text.casefold(), text))[:MAX_CHOICES]
+    if len(texts) < 2 or right not in texts:
+        return row
+    return _Row({**row.fields, "key": f"option {ascii_lowercase[texts.index(right)]}"}, dict(enumerate(texts)))
 
 
 def _text_column(columns: Columns) -> Column | None:
@@ -116,6 +128,8 @@ def _question(row: _Row, usual: set[str], decimal_commas: bool) -> dict[str, Any
     elif row.choices:
         raise cells.CellError(f"It has choices, but its type is {kind}.")
     else:
+        if kind == "number" and decimal_commas and re.fullmatch(r"\d+\.\d{3}", key):
+            cells.number(key, decimal_commas=True)  # Refuses what may be thousands.
         question["key"] = literals.prose(key) if kind == "number" else literals.answers(key)
     for option, suited in _OPTIONS.items():
         written = row.fields.get(option, "")

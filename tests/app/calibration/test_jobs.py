@@ -107,3 +107,20 @@ def test_cases_are_labelled_by_the_clinicians_conclusion(app, api, sitting_of, c
     conditions = api.get(f"/api/v1/calibrations/{job}").json()["calibration"]["conditions"]
     assert {condition["id"] for condition in conditions if condition["cases"]} == {"pneumonia", "anaemia"}
     assert "Estimated from 1 case" in browser_of("administrator").get(f"/calibrations/{job}").text
+
+
+def test_sessions_are_rescored_under_a_corrected_key_and_too_few_do_not_calibrate(
+    app, api, sitting_of, stranger, claim
+):
+    document = samples.skills("a", ["a"], None, None, question={"type": "number", "text": "2 + 2?", "key": "5"})
+    sitting = sitting_of(document)
+    stranger.post(sitting.link, data={"step": 0, "answer": "4"})
+    draft = api.post("/api/v1/drafts", json={"instrument": sitting.instrument}).json()["id"]
+    document["items"][0]["question"]["key"] = "4"
+    api.put(f"/api/v1/drafts/{draft}", json={"revision": 1, "document": document}).raise_for_status()
+    job = api.post("/api/v1/calibrations", data={"draft": draft}).json()["id"]
+    work(app.state.database, claim())
+    done = api.get(f"/api/v1/calibrations/{job}").json()
+    assert done["calibration"]["items"][0]["right"] == 1
+    new = api.get(f"/api/v1/drafts/{done['draft']}").json()["document"]
+    assert (new["uncalibrated"], new["prior"][1]["probability"]) == (True, pytest.approx(0.5, abs=0.03))

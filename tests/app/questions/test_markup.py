@@ -79,3 +79,8 @@ PIECES = [
 def test_nothing_needs_a_looser_content_security_policy(text):
     for tag in re.findall("<[^>]*>", render(text) + render_inline(text)):
         assert not re.search(r'^<(script|img)| (style|id|on\w+)="|href="javascript', tag)
+
+
+@pytest.mark.parametrize("text", ["2*3*4 = ?", "a*b*c", "(1+2)*3*(4+5)", "2**3**2", "- 3 + 4", "> 5", "# of sides"])
+def test_arithmetic_stays_as_typed(text):
+    assert render(text).striptags() == text

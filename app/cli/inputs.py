@@ -51,8 +51,8 @@ def import_paths(
 
 def _instrument(path: InstrumentPath, exclusive: Exclusive = False, as_written: AsWritten = False) -> "Instrument":
     instrument, imported = import_paths([path], exclusive=exclusive, as_written=as_written)
-    if imported.left_out:
-        names = listing((left.name.removeprefix(f"{path}{os.sep}") for left in imported.left_out), 3)
+    if missed := [left.name for left in imported.left_out if not left.name.endswith((".md", "LICENSE"))]:
+        names = listing((name.removeprefix(f"{path}{os.sep}") for name in missed), 3)
         typer.echo(f"Warning: left out {names}. For the reasons, run: ascertain convert {path}", err=True)
     return instrument
 

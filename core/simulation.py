@@ -118,6 +118,9 @@ def _known(outcomes: Floats) -> tuple[Ints, Floats]:
 
 
 def _batches(model: Model, subjects: int, seed: int) -> Iterator[tuple[slice, Seeds]]:
+    # Freeing one large block teaches glibc to keep memory of this size. Otherwise it hands every step's arrays back
+    # to the system and faults them in again, which takes twice as long as the arithmetic.
+    np.empty(16 * _BATCH_NUMBERS)
     seeds, size = seeds_for(seed, subjects), max(1, _BATCH_NUMBERS // model.size)
     for first in range(0, subjects, size):
         batch = slice(first, first + size)

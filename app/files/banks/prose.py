@@ -6,7 +6,7 @@ from collections.abc import Callable
 from html import escape
 from urllib.parse import quote, unquote
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 from markdown_it import MarkdownIt
 from markdownify import MarkdownConverter
 
@@ -14,6 +14,7 @@ from app.errors import InvalidError
 from app.files.banks.entries import Text
 from app.files.banks.formulas import FORMULA, latex_of, latex_text
 
+_STYLES = {"strong": re.compile(r"font-weight\s*:\s*bold"), "em": re.compile(r":\s*(?:italic|underline)")}
 _UNSEEN = "script, style, head, template, [hidden], .hidden-readable, .MathJax_Preview"
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 _MEDIA = ("audio", "video", "iframe", "embed", "object", "svg", "canvas")
@@ -37,9 +38,15 @@ def markdown_of(text: Text, place_image: Callable[[str], str]) -> str:
     """`place_image` is given the source of each image, and returns what the Markdown should refer to."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # That short text looks like an address or a file name.
-        soup = BeautifulSoup(_html(text), "html.parser")
+        try:
+            soup = BeautifulSoup(_html(text), "html.parser")
+        except ParserRejectedMarkup:
+            raise InvalidError("Its HTML cannot be read.") from None
     for unseen in [*soup.select(_UNSEEN), *soup.find_all(style=_HIDDEN)]:
         unseen.extract()
+    for name, style in _STYLES.items():
+        for span in soup.find_all("span", style=style):
+            span.name = name
     if soup.find(_MEDIA):
         raise InvalidError("It has sound, video or other embedded content, which cannot be shown.")
     try:

@@ -8,17 +8,20 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.resources import files
 from itertools import cycle
+from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx2
 
+from app.instruments import studies
 from app.instruments.documents import as_json
+from app.instruments.instrument import Instrument
 from app.instruments.reading import read_files
 from benchmarks.posets import random_bank
 from benchmarks.server import Server, serving
-from benchmarks.timing import HPO, Row, timed
+from benchmarks.timing import DATA, HPO, Row, timed, timed_list
 
 HPO_FILES = ("hp.obo", "phenotype.hpoa")
 FRACTIONS = files("app.examples") / "fractions.json"
@@ -72,6 +75,14 @@ def console_rows(
     )
 
 
+def rare_diseases(hpo: Instrument, cases: Path) -> Row:
+    recorded = studies.read_recorded(hpo.verified(), cases.name, cases.read_bytes())
+    trials, seconds = timed_list(studies.replay(hpo, hpo.strategy, recorded, seed=0))
+    found = studies.against_truth(hpo, trials, recorded.truth or [])
+    ranks = f"{found['first']:.1%} first, {found['top10']:.1%} in the top ten"
+    return Row("Replay, HPO", seconds, f"{len(trials)} cases, {ranks}; Resnik, in another run on 179: 14% and 47%")
+
+
 def run() -> Iterator[Row]:
     for arguments in (["--help"], ["next", str(FRACTIONS)], ["simulate", str(FRACTIONS), "-n", "10000"]):
         command = partial(subprocess.check_output, [sys.executable, "-m", "app.cli", *arguments])
@@ -86,4 +97,6 @@ def run() -> Iterator[Row]:
         if HPO:
             hpo, seconds = timed(partial(read_files, "HPO", {name: (HPO / name).read_bytes() for name in HPO_FILES}))
             yield Row("Reading the HPO", seconds, f"{len(hpo.names):,} diseases, {len(hpo.items):,} terms")
+            if DATA:
+                yield rare_diseases(hpo, DATA / "networks/hpo/cases.jsonl")
             yield from console_rows(api, browser, "HPO", as_json(hpo.document), ["HP:0001250", "HP:0000252"])

@@ -45,6 +45,8 @@ def files_at(path: Path) -> dict[str, bytes]:
     if len(found) > MAX_FILES:
         raise InvalidError(f"{path}: the folder holds more than {MAX_FILES:,} files. Name those to read.")
     found = [file for file in found if not is_litter(file.name) and file.is_file()]
+    if hpo := [file for file in found if file.parent == path and ends_in(file.name, *HPO_SUFFIXES)]:
+        found = hpo  # A release comes with large tables of genes, which are no concern of ours.
     banks = {file for file in found if is_bank(file.name) and (file.parent == path or not ends_in(file.name, ".txt"))}
     files, room = {}, MAX_FOLDER_BYTES
     for file in found:

@@ -1,18 +1,20 @@
 """The protocol that every model family meets. Selection, stopping and simulation know nothing else.
 
 A belief is about a batch of subjects, who are the first axis of every array; one session is a batch of one.
-Items are integer codes of the model's choosing, and outcomes are floats, with NaN for unknown.
+Items are integer codes of the model's choosing, and outcomes are floats: 1 and 0, the place of a category in
+its item's list, or a score; NaN for unknown.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from numpy.typing import NDArray
 
 from core.arrays import Bools, Floats, Ints, Seeds
+from core.enumeration import Enumeration
 
 Statistic = Callable[[Floats], Floats]
-"""An elementwise function of an item's probability of success."""
+"""An elementwise function of an item's probability of success or, if it is graded, its expected share of the credit."""
 
 States = NDArray[Any]
 """Hidden states in the model's own coding, along the leading axes."""
@@ -68,6 +70,12 @@ class Belief(Protocol):
     def expect(self, statistic: Statistic) -> Floats:
         """`[subjects, candidates]`: the posterior mean of a statistic of the item's probability of success."""
 
+    def information(self) -> Floats:
+        """`[subjects, candidates]`: the mutual information of the item's outcome and the state, in nats."""
+
+    def weights(self) -> Floats:
+        """`[subjects, states]`: the posterior over the model's enumeration. Only for a model that has one."""
+
     def marginals(self) -> Floats:
         """`[subjects, features]`."""
 
@@ -79,6 +87,9 @@ class Belief(Protocol):
 
     def decisions(self) -> list[Estimate]:
         """Each subject's Bayes decision under 0-1 loss. States that tie for first make one estimate together."""
+
+    def estimates_of(self, labels: Sequence[Label]) -> list[Estimate]:
+        """For each subject, the probability that just the label's features hold, its undetermined ones aside."""
 
     def likeliest(self, count: int) -> list[list[Estimate]]:
         """Each subject's likeliest states, in falling order."""
@@ -98,6 +109,10 @@ class Model(Protocol):
     def size(self) -> int:
         """About how many numbers one subject's belief takes, for sizing batches and caches."""
 
+    @property
+    def enumeration(self) -> Enumeration | None:
+        """None if the model is too large to write out."""
+
     def item_code(self, name: str) -> int:
         """Raises `KeyError` if there is no such item."""
 
@@ -105,8 +120,8 @@ class Model(Protocol):
 
     def prior(self, subjects: int = 1) -> Belief: ...
 
-    def success(self, states: States, items: Ints) -> Floats:
-        """The probability of outcome 1 for each state with its item."""
+    def respond(self, states: States, items: Ints, shares: Floats) -> Floats:
+        """An outcome for each state with its item, made from a uniform number in [0, 1)."""
 
     def labels(self, states: States) -> list[Label]: ...
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from core import chance
 from core.arrays import Floats, Seeds
+from core.belief import Belief
 from core.progress import Progress
 
 Rule = Callable[[Progress, Seeds], Floats]
@@ -39,9 +40,14 @@ def entropy(p: Floats) -> Floats:
     return -(p * log_success(p) + (1 - p) * log_failure(p))
 
 
+def binary_information(belief: Belief) -> Floats:
+    """H(E p) - E H(p): `Belief.information` for items with two outcomes."""
+    return entropy(belief.expect(success)) - belief.expect(entropy)
+
+
 def information(progress: Progress, _: Seeds) -> Floats:
-    """The mutual information of outcome and state, H(E p) - E H(p): the expected fall in Shannon entropy."""
-    return entropy(progress.belief.expect(success)) - progress.belief.expect(entropy)
+    """The mutual information of outcome and state: the expected fall in Shannon entropy."""
+    return progress.belief.information()
 
 
 def information_per_cost(progress: Progress, seeds: Seeds) -> Floats:

@@ -57,7 +57,7 @@ def administer(
         done, going = np.flatnonzero(advice.reasons), np.flatnonzero(advice.reasons == Reason.NONE)
         if done.size:
             belief = progress.belief.take(done)
-            ends = advice.reasons[done].tolist(), belief.decisions(), belief.conflicts.tolist()
+            ends = advice.reasons[done].tolist(), strategy.loss.decisions(belief), belief.conflicts.tolist()
             kept = list(belief.marginals()) if marginals else [None] * done.size
             given = list(progress.items[done]) if marginals else [None] * done.size
             for subject, reason, decision, conflicts, own, asked in zip(
@@ -101,7 +101,7 @@ def replay(
         start = replace(start, belief=start.belief.limited_to(~np.isnan(outcomes)))
         runs = administer(strategy, start, seeds, partial(_recorded, outcomes), marginals)
         full = start.belief.tell(*_known(outcomes))
-        yield from map(Trial, runs, (best.label for best in full.decisions()), full.conflicts.tolist())
+        yield from map(Trial, runs, (best.label for best in strategy.loss.decisions(full)), full.conflicts.tolist())
 
 
 def in_full(model: Model, recorded: Floats) -> Iterator[tuple[Estimate, Floats]]:
@@ -129,7 +129,7 @@ def _batches(model: Model, subjects: int, seed: int) -> Iterator[tuple[slice, Se
 
 def _simulated(model: Model, truth: States, seeds: Seeds, who: Ints, items: Ints, progress: Progress) -> Floats:
     repeats = (progress.items == items[:, None]).sum(axis=1)
-    return (chance.uniform(seeds[who], items, repeats) < model.success(truth[who], items)).astype(np.float64)
+    return model.respond(truth[who], items, chance.uniform(seeds[who], items, repeats))
 
 
 def _recorded(outcomes: Floats, who: Ints, items: Ints, _: Progress) -> Floats:

@@ -21,6 +21,7 @@ class Reason(IntEnum):
     EXHAUSTED = 2
     UNINFORMATIVE = 3
     MAX_ITEMS = 4
+    COST = 5
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Stopping:
     max_items: int = MAX_ITEMS
     information: float | None = None
     """Stop once no item would give more, in nats."""
+    cost: bool = False
+    """Whether the scores are a plan's: what an item saves in risk, less its cost. At 0 or under, stopping is best."""
 
     def reasons(self, progress: Progress, seeds: Seeds, best_scores: Floats) -> Ints:
         """Each subject's `Reason`, given the score of their best open item, or -inf if they have none."""
@@ -39,7 +42,9 @@ class Stopping:
         evidence = progress.evidence
         long_enough = evidence >= self.min_items
         # A minimum length outlasts certainty, but does not start a test that has nothing to find out.
-        reasons[(best_scores <= TIE) & (long_enough | (evidence == 0))] = Reason.UNINFORMATIVE
+        reasons[(best_scores <= TIE) & (long_enough | (evidence == 0))] = (
+            Reason.COST if self.cost else Reason.UNINFORMATIVE
+        )
         if self.information is not None:
             most = information(progress, seeds).max(axis=1, where=progress.belief.candidates().open, initial=0)
             reasons[(most <= self.information) & long_enough] = Reason.UNINFORMATIVE

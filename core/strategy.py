@@ -1,11 +1,12 @@
 """A selection rule with its stopping rules: the engine's verb `ask`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Floats, Ints, Seeds
+from core.losses import Loss, ZeroOne
 from core.progress import Progress
 from core.selection import TIE, Rule
 from core.stopping import Reason, Stopping
@@ -24,6 +25,7 @@ class Advice(NamedTuple):
 class Strategy:
     select: Rule
     stop: Stopping
+    loss: Loss = field(default_factory=ZeroOne)
 
     def ask(self, progress: Progress, seeds: Seeds, count: int = 1) -> Advice:
         """Rank the `count` best items. Scores within `TIE` of each other go by item order."""

@@ -7,13 +7,14 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints, Seeds
 from core.belief import Candidates, Estimate, Label, Statistic, tell_by_halves
+from core.enumeration import Enumeration
 from core.logs import SAME_ODDS
 from core.network.exclusive import OneCondition
 from core.network.groups import DRAWS
 from core.network.multiple import AnyConditions, Method
 from core.network.network import Evidence, Network
 from core.network.posterior import Combination, Inference, Posterior
-from core.selection import entropy, per_cost, success
+from core.selection import binary_information, entropy, per_cost, success
 from core.stock import Stock
 
 RULED_IN = 0.95
@@ -43,11 +44,15 @@ class NetworkModel:
         nothing = np.zeros(stock.open.shape)
         return NetworkBelief(self, Evidence(nothing, nothing), stock, np.zeros(subjects, np.intp))
 
-    def success(self, states: Bools, items: Ints) -> Floats:
-        return self.inference.success(states, items)
+    def respond(self, states: Bools, items: Ints, shares: Floats) -> Floats:
+        return (shares < self.inference.success(states, items)).astype(np.float64)
 
     def labels(self, states: Bools) -> list[Label]:
         return [self.estimate([(() if row[-1] else tuple(np.flatnonzero(row)), 1)]).label for row in states]
+
+    @property
+    def enumeration(self) -> Enumeration | None:
+        return None
 
     def estimate(self, tied: list[Combination]) -> Estimate:
         """One estimate for all of these combinations."""
@@ -103,6 +108,9 @@ class NetworkBelief:
         if statistic not in self._means:
             self._means[statistic] = self.posterior.expect(statistic)
         return self._means[statistic]
+
+    def information(self) -> Floats:
+        return binary_information(self)
 
     def information_about(self, condition: int) -> Floats:
         """`[subjects, findings]`: the mutual information of each finding with this one condition.

@@ -11,6 +11,7 @@ import numpy as np
 from core import chance
 from core.arrays import Bools, Floats, Ints, Seeds
 from core.belief import Candidates, Estimate, Label, Statistic, tell_by_halves
+from core.enumeration import MAX_CELLS, Enumeration, binary_rows
 from core.errors import ModelError
 from core.logs import NEVER, SAME_ODDS, greatest, log_of
 from core.poset.bank import Bank
@@ -18,6 +19,7 @@ from core.poset.items import Event, Item
 from core.poset.masses import masses_of
 from core.poset.merging import merge
 from core.poset.space import Space
+from core.selection import binary_information
 from core.stock import Stock
 
 
@@ -60,8 +62,18 @@ class PosetModel:
             self, log_odds, Stock.full(subjects, self.bank.repeatable, self.bank.costs), np.zeros(subjects, np.intp)
         )
 
-    def success(self, states: Ints, items: Ints) -> Floats:
-        return self.bank.success(states, items)
+    def respond(self, states: Ints, items: Ints, shares: Floats) -> Floats:
+        return (shares < self.bank.success(states, items)).astype(np.float64)
+
+    @cached_property
+    def enumeration(self) -> Enumeration | None:
+        merged, items = self.merged, self.bank.items
+        states = len(merged.prior)
+        if max(2 * len(items), len(self.features)) * states > MAX_CELLS:
+            return None
+        success = np.array([np.take(item.success, item.levels(merged.has)) for item in items]).reshape(-1, states)
+        has = np.array([np.bincount(merged.of, self.shares * row, states) for row in self.space.has], np.float64)
+        return Enumeration(*binary_rows(success), has, np.arange(states))
 
     def labels(self, states: Ints) -> list[Label]:
         return [self.label(state) for state in states.tolist()]
@@ -130,6 +142,12 @@ class PosetBelief:
     def expect(self, statistic: Statistic) -> Floats:
         return self.model.bank.expect(statistic, self._masses)
 
+    def information(self) -> Floats:
+        return binary_information(self)
+
+    def weights(self) -> Floats:
+        return self.posterior
+
     def success_if_likeliest(self) -> Floats:
         certain = np.zeros(self.log_odds.shape)
         certain[np.arange(len(certain)), self._leaders().argmax(axis=1)] = 1
@@ -150,6 +168,15 @@ class PosetBelief:
         for subject in np.flatnonzero(np.count_nonzero(leaders, axis=1) > 1):
             labels[subject] = self.model.joint_label(leaders[subject])
         return list(map(Estimate, labels, self.posterior.sum(axis=1, where=leaders).clip(max=1).tolist()))
+
+    def estimates_of(self, labels: Sequence[Label]) -> list[Estimate]:
+        model, estimates = self.model, []
+        for label, posterior in zip(labels, self.posterior, strict=True):
+            fits = model.space.fitting(label.holds, label.undetermined)
+            probability = min(1.0, float(posterior[model.merged.of[fits]] @ model.shares[fits]))
+            names = tuple(compress(model.features, fits)) if model.space.explicit else label.names
+            estimates.append(Estimate(label._replace(names=names), probability))
+        return estimates
 
     def likeliest(self, count: int) -> list[list[Estimate]]:
         estimates = []

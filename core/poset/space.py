@@ -36,6 +36,14 @@ class Space:
     def rows(self, features: Iterable[str]) -> tuple[int, ...]:
         return tuple(self._rows[feature] for feature in features)
 
+    def fitting(self, holds: Collection[str], undetermined: Collection[str]) -> Bools:
+        """`[states]`: those with just these features, whatever they have of the undetermined ones."""
+        fits = np.ones(self.has.shape[1], np.bool_)
+        for feature, row in zip(self.features, self.has, strict=True):
+            if feature not in undetermined:
+                fits &= row if feature in holds else ~row
+        return fits
+
 
 def explicit_poset(covers: Order) -> Space:
     space = Space(tuple(covers), np.eye(len(covers), dtype=np.bool_), explicit=True)

@@ -22,6 +22,8 @@ from app.importing import api as importing_api
 from app.importing import pages as importing_pages
 from app.instruments import api as instruments_api
 from app.instruments import pages as instruments_pages
+from app.jobs import api as jobs_api
+from app.jobs import pages as jobs_pages
 from app.jobs.runner import running_jobs
 from app.reports import api as reports_api
 from app.reports import pages as reports_pages
@@ -41,6 +43,7 @@ _API_ROUTERS = [
     console_api.router,
     importing_api.router,
     calibration_api.router,
+    jobs_api.router,
 ]
 _PAGE_ROUTERS = [
     sign_in_pages.router,
@@ -48,6 +51,7 @@ _PAGE_ROUTERS = [
     people_pages.router,
     importing_pages.router,
     calibration_pages.router,
+    jobs_pages.router,
     instruments_pages.router,
     drafts_pages.router,
     reports_pages.router,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from app.accounts.actor import Actor, Role
@@ -51,17 +52,8 @@ def run(database: Database, attempt: Attempt) -> None:
     """The result and its draft are stored together, and only if the job has not been cancelled."""
     from app.calibration.fitting import calibrate
 
-    with database.transaction() as db:
-        job = db.get_one(Job, attempt.job_id)
-        request, content = job.request, job.attachment
-    if request is None or content is None:
-        return
-
-    def report(share: float) -> None:
-        with database.transaction() as db:
-            if not attempt.set(db, progress=share):
-                raise ConflictError("The job was cancelled.")
-
+    job, request, content = attempt.job(database)
+    report = partial(attempt.report, database)
     instrument = Instrument(parse(request["document"]))
     recorded = studies.read_recorded(instrument, request["name"], content, missing_absent=request["missing_absent"])
     fitted = calibrate(instrument, recorded, Options.model_validate(request["options"]), report)
@@ -70,8 +62,7 @@ def run(database: Database, attempt: Attempt) -> None:
         owner = Actor(job.workspace_id, job.owner_id, job.owner_name, Role.EXAMINER)
         draft = drafts.create(db, owner, fitted.document, request["previous_id"])
         result = {"draft": draft.id, "calibration": fitted.calibration.model_dump(mode="json")}
-        if not attempt.end(db, "finished", progress=1, result=result, output=people):
-            raise ConflictError("The job was cancelled.")
+        attempt.finish(db, result, people)
 
 
 def result_of(job: Job) -> tuple[Calibration | None, str | None]:

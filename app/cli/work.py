@@ -2,8 +2,8 @@
 
 import os
 import sys
+from importlib import import_module
 
-from app.calibration import service as calibration
 from app.database import Database
 from app.errors import AscertainError
 from app.jobs.attempts import Attempt
@@ -12,7 +12,8 @@ from app.settings import Settings
 
 def work(database: Database, attempt: Attempt) -> None:
     try:
-        calibration.run(database, attempt)
+        job, *_ = attempt.job(database)
+        import_module(job.about.module).run(database, attempt)
     except AscertainError as error:
         with database.transaction() as db:
             attempt.end(db, "failed", error=str(error))

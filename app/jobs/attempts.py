@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from sqlalchemy import or_, select, update
 
 from app.columns import now
-from app.database import Db
+from app.database import Database, Db
+from app.errors import ConflictError
 from app.jobs.service import SPENT
 from app.jobs.tables import Job
 
 LEASE = timedelta(seconds=20)
+_GONE = "The job was cancelled."
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,25 @@ class Attempt:
 
     def end(self, db: Db, status: str, **values: object) -> bool:
         return self.set(db, status=status, **SPENT, **values)
+
+    def job(self, database: Database) -> tuple[Job, dict[str, Any], bytes]:
+        """With its request and its attachment."""
+        with database.transaction() as db:
+            job = db.get_one(Job, self.job_id)
+            if job.request is None or job.attachment is None:
+                raise ConflictError(_GONE)
+            return job, job.request, job.attachment
+
+    def report(self, database: Database, share: float) -> None:
+        """Raises if the job is no longer this attempt's, which ends the work."""
+        with database.transaction() as db:
+            if not self.set(db, progress=share):
+                raise ConflictError(_GONE)
+
+    def finish(self, db: Db, result: dict[str, Any], output: bytes | None = None) -> None:
+        """Raises if the job is no longer this attempt's, so that nothing else in the transaction is kept."""
+        if not self.end(db, "finished", progress=1, result=result, output=output):
+            raise ConflictError(_GONE)
 
 
 def claim(db: Db) -> Attempt | None:

@@ -16,7 +16,7 @@ SPENT = {"request": None, "attachment": None, "lease_until": None}
 """What a job that ends no longer needs."""
 
 
-def submit(db: Db, actor: Actor, kind: str, title: str, request: dict[str, Any], attachment: bytes) -> Job:
+def submit(db: Db, actor: Actor, kind: str, title: str, request: dict[str, Any], attachment: bytes = b"") -> Job:
     actor.must_examine()
     waiting = select(func.count()).where(Job.workspace_id == actor.workspace_id, Job.status.in_(OPEN))
     if db.scalars(waiting).one() >= MAX_OPEN:
@@ -35,9 +35,9 @@ def submit(db: Db, actor: Actor, kind: str, title: str, request: dict[str, Any],
     return job
 
 
-def find(db: Db, actor: Actor, job_id: str) -> Job:
+def find(db: Db, actor: Actor, job_id: str, kind: str | None = None) -> Job:
     job = db.scalar(_visible(actor).where(Job.id == job_id))
-    if job is None:
+    if job is None or kind not in (None, job.kind):
         raise NotFoundError("There is no such job of yours.")
     return job
 

@@ -7,6 +7,7 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.columns import Record
+from app.jobs.kinds import KINDS, Kind
 
 
 class Job(Record):
@@ -34,3 +35,11 @@ class Job(Record):
     attachment: Mapped[bytes | None] = mapped_column(deferred=True)
     result: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
     output: Mapped[bytes | None] = mapped_column(deferred=True)
+
+    @property
+    def about(self) -> Kind:
+        return KINDS[self.kind]
+
+    @property
+    def path(self) -> str:
+        return f"{self.about.path}/{self.id}"

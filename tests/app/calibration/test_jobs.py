@@ -50,7 +50,7 @@ def test_a_calibration_ends_in_a_draft_of_the_next_version(app, api, job, claim,
 
 def test_a_cancelled_job_leaves_nothing(app, api, job, claim):
     attempt = claim()
-    api.post(f"{job}/cancel")
+    api.post(f"{job.replace('calibrations', 'jobs')}/cancel").raise_for_status()
     work(app.state.database, attempt)
     assert (api.get(job).json()["status"], api.get("/api/v1/drafts").json()["items"]) == ("cancelled", [])
 
@@ -81,7 +81,7 @@ def test_a_bad_file_is_refused_at_once(api, sitting):
     reply = api.post(
         "/api/v1/calibrations", data={"instrument": sitting.instrument}, files={"file": ("a.csv", "q0,q1\n1,9\n")}
     )
-    assert (reply.status_code, api.get("/api/v1/calibrations").json()["items"]) == (422, [])
+    assert (reply.status_code, api.get("/api/v1/jobs").json()["items"]) == (422, [])
     assert "row 2, column B" in reply.json()["detail"]
 
 

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,8 +12,8 @@ from core import selection
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
 from core.logs import NEVER
-from core.network import search
-from core.network.groups import DRAWS, Group, Solver, all_subsets, connected, distinct
+from core.network import exact, search
+from core.network.groups import DRAWS, Group, Solution, Solver, all_subsets, connected, distinct
 from core.network.network import Network
 from core.network.noisy_or import chance_of, strength
 from core.network.posterior import Cloud, Combination, Quality
@@ -23,6 +24,7 @@ _SCORED_CELLS = 200_000
 _FEWEST_DRAWS = 128
 _USUAL = (selection.success, selection.square, selection.entropy)
 _FEW = 8
+_MOST_SUMMED = 10
 
 
 def table_of(network: Network, sets: Bools) -> Table:
@@ -31,6 +33,19 @@ def table_of(network: Network, sets: Bools) -> Table:
     raised = chosen @ network.strengths
     raised.data = chance_of(raised.data + strength(network.leaks)[raised.indices])
     return Table(network.leaks[None], raised)
+
+
+def _between(solution: Solution, least: Bools, most: Bools, generator: np.random.Generator) -> float:
+    """A sum over the sets if they are few; or else by solving the group without the others, or by its draws."""
+    group, [either] = solution.group, np.nonzero(most & ~least)
+    if len(either) <= _MOST_SUMMED:
+        sets = np.tile(least, (1 << len(either), 1))
+        sets[:, either] = all_subsets(len(either))
+        return float(np.exp(solution.log_probability(sets)).sum())
+    narrowed = replace(group, log_on=np.where(most, group.log_on, NEVER), log_off=np.where(least, NEVER, group.log_off))
+    if solution.exact and (within := exact.solve(narrowed, generator)):
+        return math.exp(within.log_total - solution.log_total)
+    return float(((least <= solution.draws) & (solution.draws <= most)).all(axis=1).mean())
 
 
 class CombinationPosterior:
@@ -57,13 +72,24 @@ class CombinationPosterior:
             )
             self._free[members], self.marginals[members] = False, solution.marginals.clip(0, 1)
             self._solutions.append((members, solution))
-        exact = all(solution.exact for _, solution in self._solutions)
-        self.quality = Quality(exact, all(solution.converged for _, solution in self._solutions), not everything)
+        solutions = [solution for _, solution in self._solutions]
+        self.quality = Quality(all(s.exact for s in solutions), all(s.converged for s in solutions), not everything)
 
     def log_probability(self, sets: Bools) -> Floats:
         total = sets @ (self._log_on * self._free) + ~sets @ (self._log_off * self._free)
         return np.asarray(
             total + sum(solution.log_probability(sets[:, members]) for members, solution in self._solutions)
+        )
+
+    def log_probabilities(self) -> Floats:
+        """Of every combination."""
+        return self.log_probability(all_subsets(len(self.marginals)))
+
+    def between(self, least: Bools, most: Bools) -> float:
+        free = math.exp(self._log_on[self._free & least].sum() + self._log_off[self._free & ~most].sum())
+        return free * math.prod(
+            _between(solution, least[members], most[members], self._generator(2))
+            for members, solution in self._solutions
         )
 
     def draws(self, generator: np.random.Generator, count: int) -> Bools:
@@ -75,7 +101,7 @@ class CombinationPosterior:
 
     def cloud(self) -> Cloud:
         if self._everything:
-            log_probabilities = self.log_probability(all_subsets(len(self.marginals)))[None]
+            log_probabilities = self.log_probabilities()[None]
             weights = np.exp(log_probabilities - log_probabilities.max())
             return Cloud(self._everything, weights / weights.sum(), log_probabilities)
         sets, weights = self._scoring_draws()

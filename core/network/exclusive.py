@@ -13,6 +13,7 @@ from scipy.sparse import csr_array, vstack
 
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
+from core.enumeration import MAX_CELLS, Enumeration, binary_rows
 from core.errors import ModelError
 from core.logs import NEVER, greatest, log_of, normalised
 from core.network.network import Evidence, Network, with_data
@@ -37,6 +38,15 @@ class OneCondition:
         self.average = leaks + (1 - leaks) * caused
         alike = with_data(links, (listed.data + self.average[links.indices]) / 2)
         self.table = Table(np.array([leaks, (leaks + self.average) / 2]), csr_array(vstack([listed, alike])))
+
+    def enumeration(self) -> Enumeration | None:
+        conditions, items = self.network.links.shape
+        if max(2 * items, conditions) * 2 * conditions > MAX_CELLS:
+            return None
+        states = np.arange(2 * conditions)
+        return Enumeration(
+            *binary_rows(self.table.rows(states).T), np.eye(conditions, len(states)), states.clip(max=conditions)
+        )
 
     def possible(self, evidence: Evidence) -> Bools:
         return np.asarray(self._log_weights(evidence).max(axis=1) > NEVER / 2)
@@ -97,6 +107,14 @@ class OnePosterior:
 
     def clouds(self) -> list[Cloud]:
         return [Cloud(self.table, self._weights, self.log_probabilities)]
+
+    def weights(self) -> Floats:
+        return self._weights
+
+    def between(self, least: Bools, most: Bools) -> Floats:
+        needed = least.sum(axis=1)
+        fitting = most & (least == needed[:, None])
+        return np.asarray(self.marginals.sum(axis=1, where=fitting) + self.none * (needed == 0))
 
     def likeliest(self, count: int) -> list[list[Combination]]:
         return [

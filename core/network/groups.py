@@ -69,7 +69,7 @@ def distinct(sets: Bools) -> tuple[Bools, Ints]:
 
 @cache
 def all_subsets(size: int) -> Bools:
-    return np.array([np.arange(1 << size) >> bit & 1 for bit in range(size)], np.bool_).T.copy()
+    return (np.arange(1 << size)[:, None] & 1 << np.arange(size)) > 0
 
 
 def connected(linked: Bools) -> Iterator[tuple[Ints, Ints]]:

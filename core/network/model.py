@@ -1,5 +1,6 @@
 """A network as a model family: its belief is the evidence so far, from which inference follows when asked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -50,9 +51,15 @@ class NetworkModel:
     def labels(self, states: Bools) -> list[Label]:
         return [self.estimate([(() if row[-1] else tuple(np.flatnonzero(row)), 1)]).label for row in states]
 
-    @property
+    @cached_property
     def enumeration(self) -> Enumeration | None:
-        return None
+        """Under a hierarchy findings are not independent given the state, so there is none."""
+        return None if self.network.above.nnz else self.inference.enumeration()
+
+    def marked(self, names: Sequence[str]) -> Bools:
+        """`[conditions]`."""
+        wanted = set(names)
+        return np.array([name in wanted for name in self.features])
 
     def estimate(self, tied: list[Combination]) -> Estimate:
         """One estimate for all of these combinations."""
@@ -137,6 +144,9 @@ class NetworkBelief:
             unsettled[scores.any(axis=1)] = 0
         return per_cost(scores, self.stock.costs)
 
+    def weights(self) -> Floats:
+        return self.posterior.weights()
+
     def marginals(self) -> Floats:
         return self.posterior.marginals
 
@@ -152,6 +162,11 @@ class NetworkBelief:
                     tied = _tied(self.posterior.take(np.array([subject])).likeliest(_MOST_TIED)[0])
             decisions.append(self.model.estimate(tied))
         return decisions
+
+    def estimates_of(self, labels: Sequence[Label]) -> list[Estimate]:
+        least = np.array([self.model.marked(label.holds) for label in labels])
+        most = least | np.array([self.model.marked(label.undetermined) for label in labels])
+        return list(map(Estimate, labels, self.posterior.between(least, most).clip(max=1).tolist()))
 
     def likeliest(self, count: int) -> list[list[Estimate]]:
         return [[self.model.estimate([one]) for one in best] for best in self.posterior.likeliest(count)]

@@ -10,7 +10,8 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
-from core.logs import NEVER, log_of
+from core.enumeration import MAX_CELLS, Enumeration, binary_rows
+from core.logs import NEVER, log_of, normalised
 from core.network import exact
 from core.network.combination import CombinationPosterior, table_of
 from core.network.groups import Group, Solution, Solver, all_subsets
@@ -46,6 +47,14 @@ _SOLVERS: dict[Method, Solver] = {
 class AnyConditions:
     def __init__(self, network: Network, method: Method) -> None:
         self.network, self._solver = network, _SOLVERS[method]
+
+    def enumeration(self) -> Enumeration | None:
+        conditions, items = self.network.links.shape
+        if max(2 * items, conditions) << conditions > MAX_CELLS:
+            return None
+        sets = all_subsets(conditions)
+        success = chance_of(strength(self.network.leaks)[:, None] + self.network.strengths.T @ sets.T)
+        return Enumeration(*binary_rows(success), sets.T.astype(np.float64), np.arange(len(sets)))
 
     def possible(self, evidence: Evidence) -> Bools:
         log_on, log_off = self._folded(evidence)
@@ -121,6 +130,13 @@ class Cohort:
 
     def clouds(self) -> Iterable[Cloud]:
         return (subject.cloud() for subject in self.subjects)
+
+    def weights(self) -> Floats:
+        weights = {subject: np.exp(normalised(subject.log_probabilities())) for subject in set(self.subjects)}
+        return np.array([weights[subject] for subject in self.subjects])
+
+    def between(self, least: Bools, most: Bools) -> Floats:
+        return np.array(list(map(CombinationPosterior.between, self.subjects, least, most)))
 
     def likeliest(self, count: int) -> list[list[Combination]]:
         return [subject.likeliest(count) for subject in self.subjects]

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
+from core.enumeration import Enumeration
 from core.network.network import Evidence
 from core.network.table import Table
 
@@ -56,6 +57,12 @@ class Posterior(Protocol):
     def clouds(self) -> Iterable[Cloud]:
         """For the subjects in order."""
 
+    def weights(self) -> Floats:
+        """Over the states of the enumeration."""
+
+    def between(self, least: Bools, most: Bools) -> Floats:
+        """The probability that all conditions of `least` are present and none outside `most`, for each subject's."""
+
     def likeliest(self, count: int) -> list[list[Combination]]: ...
 
     def draw(self, generator: np.random.Generator) -> Bools:
@@ -63,6 +70,8 @@ class Posterior(Protocol):
 
 
 class Inference(Protocol):
+    def enumeration(self) -> Enumeration | None: ...
+
     def possible(self, evidence: Evidence) -> Bools: ...
 
     def posterior(self, evidence: Evidence) -> Posterior: ...

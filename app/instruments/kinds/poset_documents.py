@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from app.errors import listing
 from app.instruments.fields import Name, Part, Probability, Weight, must_differ, must_exist
 from app.instruments.kinds.base import BaseDocument, Feature, Item
+from app.instruments.kinds.responses import SIDES, Graded
 from app.questions.schema import MultipleChoice, SingleChoice
 
 MAX_ITEMS = 10_000
@@ -25,6 +26,7 @@ class ScoredItem(Item):
 
     guess: Probability | None = None
     slip: Probability | None = None
+    response: Graded | None = Field(None, description="Categories or a score, in place of right and wrong.")
 
     @property
     def guess_in_force(self) -> float:
@@ -46,7 +48,23 @@ class ScoredItem(Item):
 
     @property
     def on_defaults(self) -> bool:
+        if self.response:
+            return self.response.distributions is None
         return self.guess is None or self.slip is None
+
+    def sides(self) -> list[str]:
+        """The keys of the response's distributions, in the order of the engine's levels."""
+        return list(SIDES)
+
+    @model_validator(mode="after")
+    def _response_fits(self) -> Self:
+        if not self.response:
+            return self
+        if (self.guess, self.slip) != (None, None):
+            raise ValueError("An item with a `response` has distributions, and no guess or slip")
+        if self.response.distributions is not None and set(self.response.distributions) != set(self.sides()):
+            raise ValueError(f"Give one distribution for each of {listing(self.sides())}")
+        return self
 
 
 class Skill(Feature):
@@ -72,22 +90,29 @@ class SkillsItem(ScoredItem):
     def on_defaults(self) -> bool:
         return self.probabilities is None and super().on_defaults
 
+    def sides(self) -> list[str]:
+        if self.model == "gdina":
+            return self.patterns()
+        return list(reversed(SIDES) if self.model == "dino" else SIDES)
+
     def patterns(self) -> list[str]:
         """In the engine's order, where the first skill is the lowest bit."""
+        if len(self.skills) > MAX_GENERAL_SKILLS:
+            raise ValueError(f"A gdina item has at most {MAX_GENERAL_SKILLS} skills")
         bits = range(len(self.skills))
         return ["".join(str(level >> bit & 1) for bit in bits) for level in range(1 << len(bits))]
 
     @model_validator(mode="after")
     def _has_its_parameters(self) -> Self:
-        if (self.model == "gdina") != (self.probabilities is not None):
+        if self.response and self.probabilities is not None:
+            raise ValueError("An item with a `response` has distributions, and no `probabilities`")
+        if not self.response and (self.model == "gdina") != (self.probabilities is not None):
             raise ValueError("The model gdina and `probabilities` go together")
         if self.model == "gdina" and (self.guess, self.slip) != (None, None):
             raise ValueError("A gdina item has no guess or slip")
-        if self.probabilities is not None:
-            if len(self.skills) > MAX_GENERAL_SKILLS:
-                raise ValueError(f"A gdina item has at most {MAX_GENERAL_SKILLS} skills")
-            if set(self.probabilities) != set(self.patterns()):
-                raise ValueError(f"Give one probability for each of the patterns {listing(self.patterns())}")
+        patterns = self.patterns() if self.model == "gdina" else []
+        if self.probabilities is not None and set(self.probabilities) != set(patterns):
+            raise ValueError(f"Give one probability for each of the patterns {listing(patterns)}")
         return self
 
 

@@ -22,6 +22,9 @@ class Reason(IntEnum):
     UNINFORMATIVE = 3
     MAX_ITEMS = 4
     COST = 5
+    SETTLED = 6
+    CONFIDENCE = 7
+    RISK = 8
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,9 @@ class Stopping:
     max_items: int = MAX_ITEMS
     information: float | None = None
     """Stop once no item would give more, in nats."""
+    settled: float | None = None
+    confidence: float | None = None
+    risk: float | None = None
     cost: bool = False
     """Whether the scores are a plan's: what an item saves in risk, less its cost. At 0 or under, stopping is best."""
 

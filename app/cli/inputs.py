@@ -66,9 +66,18 @@ def _plan(
     target: Annotated[str | None, _option("CONDITION", "Choose items to rule this condition in or out.")] = None,
     inference: Annotated[str | None, _option("METHOD", "For networks: exact, sampling, bp or max_product.")] = None,
     stop_probability: Annotated[float | None, _option("P", "Stop when a state is this likely.")] = None,
+    stop_settled: Annotated[
+        float | None, _option("P", "Stop when more items would change nothing, with this chance.")
+    ] = None,
+    stop_confidence: Annotated[float | None, _option("P", "Stop when every skill or condition is this sure.")] = None,
+    stop_risk: Annotated[float | None, _option("LOSS", "Stop when the expected loss is no more.")] = None,
     stop_information: Annotated[float | None, _option("NATS", "Stop when no item would tell more.")] = None,
     min_items: Annotated[int | None, _option("N", "Give at least so many.")] = None,
     max_items: Annotated[int | None, _option("N", "Give at most so many.")] = None,
+    start: Annotated[list[str] | None, _option("ITEM", "Give this first. Repeat it for several.")] = None,
+    per_skill: Annotated[int | None, _option("N", "Give at least so many for each skill.")] = None,
+    exposure: Annotated[float | None, _option("SHARE", "Give no item to more of the subjects.")] = None,
+    variety: Annotated[float | None, _option("SHARE", "Vary the items that score within this of the best.")] = None,
     seed: Annotated[int, _option("S", "For random draws.")] = 0,
 ) -> Plan:
     from pydantic import TypeAdapter
@@ -78,11 +87,15 @@ def _plan(
 
     if seed < 0:
         raise InvalidError("The seed cannot be negative.")
-    rules = {"probability": stop_probability, "information": stop_information}
-    limits = {"min_items": min_items, "max_items": max_items}
-    stop = {rule: value for rule, value in (rules | limits).items() if value is not None}
-    choice = {"select": select, "target": target, "inference": inference, "stop": stop}
+    rules = {"probability": stop_probability, "settled": stop_settled, "confidence": stop_confidence}
+    stop = _given(**rules, risk=stop_risk, information=stop_information, min_items=min_items, max_items=max_items)
+    constraints = _given(start=start, per_skill=per_skill, exposure=exposure, variety=variety)
+    choice = {"select": select, "target": target, "inference": inference, "stop": stop, "constraints": constraints}
     return Plan(validated(TypeAdapter(StrategyChoice), choice), seed)
+
+
+def _given(**options: object) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _made_by(name: str, maker: Callable[..., object]) -> Callable[[Command], Command]:

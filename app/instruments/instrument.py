@@ -3,7 +3,6 @@
 The engine for networks is imported only when one is met, as SciPy would double the start-up time of a command.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -14,16 +13,20 @@ from cachetools import LRUCache, cached
 
 from app.errors import InvalidError, listing
 from app.instruments import strategies
+from app.instruments.bank_rules import BankRules, with_pilots_unscored
 from app.instruments.documents import Document
-from app.instruments.kinds import posets
+from app.instruments.kinds import losses, posets
 from app.instruments.kinds.base import Item
 from app.instruments.kinds.network_document import NetworkDocument
 from app.instruments.kinds.poset_documents import ScoredItem
 from app.instruments.strategies import Inference, StrategyChoice, StrategyInForce
+from app.wording import spoken
 from core.belief import Model
 from core.errors import ModelError
+from core.losses import Loss
 from core.poset.selection import RULES
 from core.progress import Progress, Response, as_round
+from core.selection import Rule
 from core.stopping import Stopping
 from core.strategy import Strategy
 
@@ -38,11 +41,13 @@ class Instrument:
         self.network = document if isinstance(document, NetworkDocument) else None
         self.items: dict[str, Item] = {item.id: item for item in document.items}
         self.factors = {factor.id: factor for factor in self.network.factors} if self.network else {}
-        self.names = {feature.id: feature.name or _spoken(feature.id) for feature in document.features}
+        self.names = {feature.id: feature.name or spoken(feature.id) for feature in document.features}
         self.rules = strategies.NETWORK_RULES if self.network else strategies.POSET_RULES
         self.strategy = strategies.DEFAULT
         if self.network:
             self.strategy = strategies.EXCLUSIVE_DEFAULT if self.network.exclusive else strategies.NETWORK_DEFAULT
+        self.bank_rules = BankRules(document)
+        self._usual_stop = self.strategy.stop
         self.strategy = self.strategy_with(document.strategy)
 
     @property
@@ -55,11 +60,11 @@ class Instrument:
 
     def verified(self) -> Self:
         """Raises the faults that show only when the model is built: a cycle, a size past the limits."""
-        self.model_for(self.strategy)
+        _ = self.loss
         return self
 
     def strategy_with(self, choice: StrategyChoice | None) -> StrategyInForce:
-        strategy = self.strategy.but(choice)
+        strategy = self.strategy.but(choice, self._usual_stop)
         if strategy.select not in self.rules:
             suited = listing(self.rules, len(self.rules))
             raise InvalidError(f"The rule {strategy.select} does not suit this instrument. Its rules are {suited}.")
@@ -69,17 +74,25 @@ class Instrument:
             )
         if strategy.inference != "exact" and (not self.network or self.network.exclusive):
             raise InvalidError("Only a network with any number of conditions has a choice of inference.")
+        self.bank_rules.must_suit(strategy)
         return strategy
 
     def engine(self, strategy: StrategyInForce) -> Strategy:
-        stop = Stopping(**strategy.stop.model_dump(exclude_none=True))
+        stop = Stopping(**strategy.stop.model_dump(exclude_none=True), cost=strategy.select in strategies.PLANNED)
+        return Strategy(self._rule(strategy), stop, self.loss)
+
+    @cached_property
+    def loss(self) -> Loss:
+        return losses.build(self.document.loss, self.model)
+
+    def _rule(self, strategy: StrategyInForce) -> Rule:
         if not self.network:
-            return Strategy(RULES[strategy.select], stop)
+            return RULES[strategy.select]
         from core.network import selection
 
         if strategy.target:
-            return Strategy(selection.about(list(self.names).index(strategy.target)), stop)
-        return Strategy(selection.RULES[strategy.select], stop)
+            return selection.about(list(self.names).index(strategy.target))
+        return selection.RULES[strategy.select]
 
     @cached_property
     def calibrated(self) -> bool:
@@ -100,7 +113,7 @@ class Instrument:
 
     def title_of(self, item: str) -> str:
         """What people call a finding or a factor."""
-        return getattr(self.factors.get(item) or self.items[item], "name", "") or _spoken(item)
+        return getattr(self.factors.get(item) or self.items[item], "name", "") or spoken(item)
 
 
 def progress_after(model: Model, presenting: Sequence[Response], responses: Sequence[Response]) -> Progress:
@@ -122,7 +135,7 @@ def progress_after(model: Model, presenting: Sequence[Response], responses: Sequ
 def _model(instrument: Instrument, inference: Inference) -> Model:
     try:
         if not isinstance(instrument.document, NetworkDocument):
-            return posets.build(instrument.document)
+            return posets.build(with_pilots_unscored(instrument.document))
         from app.instruments.kinds import networks
 
         return networks.build(instrument.document, inference)
@@ -132,11 +145,6 @@ def _model(instrument: Instrument, inference: Inference) -> Model:
 
 def _hint(name: str, known: Iterable[str]) -> str:
     return "".join(f" Did you mean {near}?" for near in get_close_matches(name, known, 1, 0.75))
-
-
-def _spoken(name: str) -> str:
-    """`borrow_from_whole` reads better as "Borrow from whole"; any other id stays as it is."""
-    return name.replace("_", " ").capitalize() if re.fullmatch(r"[a-z]+(_[a-z]+)+", name) else name
 
 
 _lock = Lock()

@@ -8,9 +8,11 @@ from app.errors import InvalidError, listing
 from app.instruments.fields import Name, Part
 from core.stopping import MAX_ITEMS
 
-_LIMITS = {"min_items", "max_items"}
+LIMITS = {"min_items", "max_items"}
 
-_FOR_ALL = {"information": "Information", "information_per_cost": "Information for its cost"}
+PLANNED = {"lookahead": "Looking ahead, weighing costs against errors", "optimal": "The optimal strategy"}
+"""These know when to stop, so they need no stopping rule."""
+_FOR_ALL = {"information": "Information", "information_per_cost": "Information for its cost", **PLANNED}
 _BASELINES = {"random": "Random order", "fixed": "Fixed order"}
 POSET_RULES = {
     **_FOR_ALL,
@@ -46,6 +48,11 @@ class Stop(Part):
     """Stop as soon as a rule holds. This replaces the default rules, unless it gives only limits of length."""
 
     probability: float | None = Field(default=None, gt=0, le=1, description="Of the likeliest state.")
+    settled: float | None = Field(
+        default=None, gt=0, le=1, description="The chance that the remaining items would leave the decision as it is."
+    )
+    confidence: float | None = Field(default=None, gt=0.5, le=1, description="In every skill or condition by itself.")
+    risk: float | None = Field(default=None, ge=0, description="The expected loss of deciding now.")
     information: float | None = Field(default=None, ge=0, description="The most that any item would give, in nats.")
     min_items: int = Field(default=1, ge=0, le=MAX_ITEMS)
     max_items: int | None = Field(default=None, ge=1, le=MAX_ITEMS)
@@ -57,6 +64,19 @@ class Stop(Part):
         return self
 
 
+class Constraints(Part):
+    """Each that is given replaces the instrument's own."""
+
+    start: list[Name] = Field(default=[], max_length=200, description="The items to give first, in order.")
+    per_skill: int = Field(default=0, ge=0, le=100, description="The fewest items for each skill.")
+    exposure: float | None = Field(
+        default=None, ge=0.05, le=1, description="The greatest share of subjects who should see any one item."
+    )
+    variety: float = Field(default=0, ge=0, lt=1, description="Items within this share of the best take turns.")
+    pilots: int = Field(default=2, ge=0, le=100, description="How many pilot items a test gives, if there are any.")
+    seen: list[Name] = Field(default=[], max_length=MAX_ITEMS, description="From an earlier test: others go first.")
+
+
 class StrategyChoice(Part):
     """What is left out stays as the instrument, or else the default, has it."""
 
@@ -64,6 +84,7 @@ class StrategyChoice(Part):
     target: Name | None = Field(default=None, description="The condition for the rule `target`, which it implies.")
     inference: Inference | None = Field(default=None, description="For networks with any number of conditions.")
     stop: Stop | None = None
+    constraints: Constraints | None = None
 
 
 class StrategyInForce(Part):
@@ -71,19 +92,30 @@ class StrategyInForce(Part):
     target: str | None = None
     inference: Inference = "exact"
     stop: Stop
+    constraints: Constraints = Constraints()
 
-    def but(self, choice: StrategyChoice | None) -> "StrategyInForce":
+    def but(self, choice: StrategyChoice | None, usual: Stop) -> "StrategyInForce":
+        """`usual` has the rules that come back when a plan, which needs none, gives way to another selection."""
         choice = choice or StrategyChoice()
-        stop = choice.stop or Stop()
-        if stop.model_fields_set <= _LIMITS:
-            stop = self.stop.model_copy(update=stop.model_dump(exclude_unset=True))
-            if stop.min_items > (stop.max_items or MAX_ITEMS):
-                raise InvalidError(f"The least length, {stop.min_items}, is over the most, {stop.max_items}.")
         select = choice.select or ("target" if choice.target else self.select)
         target = choice.target or (self.target if select == "target" else None)
         if (select == "target") != bool(target):
             raise InvalidError("The rule `target` and a target condition go together.")
-        return StrategyInForce(select=select, target=target, inference=choice.inference or self.inference, stop=stop)
+        stop = choice.stop or Stop()
+        if stop.model_fields_set <= LIMITS:
+            rules = self.stop if (select in PLANNED) == (self.select in PLANNED) else usual
+            rules = Stop() if select in PLANNED and self.select not in PLANNED else rules
+            stop = rules.model_copy(update=self.stop.model_dump(include=LIMITS) | stop.model_dump(exclude_unset=True))
+            if stop.min_items > (stop.max_items or MAX_ITEMS):
+                raise InvalidError(f"The least length, {stop.min_items}, is over the most, {stop.max_items}.")
+        constraints = (choice.constraints or Constraints()).model_dump(exclude_unset=True)
+        return StrategyInForce(
+            select=select,
+            target=target,
+            inference=choice.inference or self.inference,
+            stop=stop,
+            constraints=self.constraints.model_copy(update=constraints),
+        )
 
 
 DEFAULT = StrategyInForce(stop=Stop(probability=0.95))

@@ -78,6 +78,10 @@ class Summary:
         return {
             None: "",
             "probability": f"The result became at least {(stop.probability or 0) * 100:g}% likely.",
+            "settled": "The remaining items would hardly have changed the result.",
+            "confidence": f"Each part of the result became at least {(stop.confidence or 0) * 100:g}% likely.",
+            "risk": f"The expected loss fell to {stop.risk or 0:g} or less.",
+            "cost": "No remaining item was worth its cost.",
             "max_items": "The test reached its greatest length.",
             "exhausted": "Every item has been given.",
             "uninformative": "No remaining item would tell enough to be worth giving.",

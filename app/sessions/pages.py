@@ -7,8 +7,10 @@ from pydantic import TypeAdapter
 
 from app.accounts.access import SignedIn
 from app.errors import InvalidError
+from app.instruments import service as instruments
 from app.instruments.documents import validated
 from app.instruments.pages import show_overview
+from app.instruments.strategy_form import read_strategy
 from app.paging import Window
 from app.sessions import access, service
 from app.sessions.log import Conclusion, Remarks, Why
@@ -45,20 +47,12 @@ def start(
     instrument: Text,
     context: Several,
     subject: Text = "",
-    select: Text = "",
-    inference: Text = "",
-    information: Annotated[float | None, Form()] = None,
-    percent: Annotated[float | None, Form()] = None,
-    min_items: Annotated[int, Form()] = 1,
-    max_items: Annotated[int | None, Form()] = None,
     place: Place = "",
 ) -> Response:
-    rules = {"probability": percent and percent / 100, "information": information}
-    stop = rules | {"min_items": min_items, "max_items": max_items}
-    strategy = {"select": select, "inference": inference or None, "stop": stop} if select else None
-    sent = {"instrument": instrument, "subject": subject, "strategy": strategy, "context": [*filter(None, context)]}
+    sent = {"instrument": instrument, "subject": subject, "context": [*filter(None, context)]}
     try:
-        wanted = validated(_NEW_SESSION, sent)
+        shown = instruments.load(db, instruments.find(db, actor, instrument).id).strategy
+        wanted = validated(_NEW_SESSION, sent).model_copy(update={"strategy": read_strategy(page.form, shown)})
         log = service.start(db, actor, wanted)
     except InvalidError as error:
         return show_overview(page, db, actor, instrument, error)

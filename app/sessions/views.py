@@ -20,7 +20,18 @@ from core.selection import TIE
 _FEW = 5
 
 Outcome = Literal[0, 1] | None
-Reason = Literal["probability", "exhausted", "uninformative", "max_items", "cut_short", "corrected"]
+Reason = Literal[
+    "probability",
+    "settled",
+    "confidence",
+    "risk",
+    "cost",
+    "exhausted",
+    "uninformative",
+    "max_items",
+    "cut_short",
+    "corrected",
+]
 
 
 class Told(Protocol):
@@ -119,7 +130,7 @@ def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[
     conflict = _conflict(instrument, responses) if belief.conflicts[0] else None
     evidence = sum(response.outcome is not None and response.item in instrument.items for response in responses)
     noted = cautions.of_network(belief) if instrument.network else Cautions()
-    best = belief.decisions()[0]
+    best = instrument.loss.decisions(belief)[0]
     # "None of these" is no all-clear for someone with a finding that nothing accounts for.
     doubted = bool(
         noted.unexplained and not best.label.holds and instrument.network and not instrument.network.exclusive

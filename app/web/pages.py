@@ -7,6 +7,7 @@ from urllib.parse import quote, unquote
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.datastructures import FormData
 
 from app.errors import AscertainError, listing
 from app.questions.markup import render, render_inline
@@ -44,6 +45,12 @@ class Page:
     def __init__(self, request: Request) -> None:
         self.request = request
 
+    @property
+    def form(self) -> FormData:
+        """What was posted to a staff page."""
+        form: FormData = getattr(self.request.state, "form", FormData())
+        return form
+
     def show(
         self, template: str, *, error: AscertainError | None = None, status: int = 0, **values: object
     ) -> Response:
@@ -54,7 +61,7 @@ class Page:
             "actor": getattr(request.state, "actor", None),
             "csrf": cookies.csrf_token(secret),
             "error": error,
-            "form": getattr(request.state, "form", {}),
+            "form": self.form,
             "notice": unquote(request.cookies.get(cookies.NOTICE, "")),
             "settings": request.app.state.settings,
             "url": request.url,

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from app.instruments.fields import Line, Name, Part, Prose, Weight
+from app.instruments.kinds.losses import Loss
 from app.instruments.strategies import StrategyChoice
 from app.questions.schema import Question
 
@@ -15,6 +16,8 @@ class Item(Part):
     cost: Weight | None = None
     repeatable: bool = False
     question: Question | None = None
+    pilot: bool = Field(False, description="Given now and then to gather responses, and never scored.")
+    excludes: list[Name] = Field([], max_length=100, description="Items that are never given in the same test.")
 
 
 class Feature(Part):
@@ -31,7 +34,7 @@ class BaseDocument(Part):
     description: Prose = ""
     uncalibrated: bool = Field(False, description="Its numbers were not estimated from data. Results then say so.")
     strategy: StrategyChoice | None = None
-    loss: Weight = Field(1, description="The cost of a wrong decision, in the units of the items' costs.")
+    loss: Loss = Field(1, description="The cost of a wrong decision, in the units of the items' costs.")
 
 
 Weaknesses = Iterator[tuple[str, Iterable[str]]]

@@ -1,5 +1,6 @@
 """Numbers and faults as people read them, on pages and in the terminal."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -49,3 +50,8 @@ def faults(errors: Sequence[Mapping[str, Any]], data: object) -> str:
         place, cause = place_of(error["loc"], data), error["msg"].removeprefix("Value error, ")
         found.append(f"{place}: {cause}" if place else cause)
     return listing(dict.fromkeys(found), most=5)
+
+
+def spoken(name: str) -> str:
+    """`borrow_from_whole` reads better as "Borrow from whole"; any other id stays as it is."""
+    return name.replace("_", " ").capitalize() if re.fullmatch(r"[a-z]+(_[a-z]+)+", name) else name

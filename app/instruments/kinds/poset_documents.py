@@ -1,5 +1,6 @@
 """Documents of the kinds `skills` and `poset`."""
 
+from collections.abc import Collection
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -9,11 +10,13 @@ from app.instruments.fields import Name, Part, Probability, Weight, must_differ,
 from app.instruments.kinds.base import BaseDocument, Feature, Item
 from app.instruments.kinds.responses import SIDES, Graded
 from app.questions.schema import MultipleChoice, SingleChoice
+from app.wording import spoken
 
 MAX_ITEMS = 10_000
 MAX_SKILLS = 200
 MAX_STATES = 2_000
 MAX_GENERAL_SKILLS = 8
+MAX_LEVELS = 9
 
 
 DEFAULT_SLIP = 0.1
@@ -73,6 +76,37 @@ class Skill(Feature):
         None,
         description="The chance of mastery once the prerequisites are mastered; 0.5 if only others have one.",
     )
+    levels: list[Name] = Field(
+        [],
+        max_length=MAX_LEVELS,
+        description="From the lowest to the highest. Everything else then names a level, as `skill:level`.",
+    )
+
+    @property
+    def steps(self) -> list[str]:
+        """The ids of its features."""
+        return [level_id(self.id, level) for level in self.levels] or [self.id]
+
+    def expanded(self) -> list["Skill"]:
+        """Each level as a skill that builds on the one below, and is reached from it with the chance `prior`."""
+        if not self.levels:
+            return [self]
+        needs = [self.prerequisites, *([step] for step in self.steps[:-1])]
+        name, first = self.name or spoken(self.id), self.steps[0]
+        return [
+            Skill.model_construct(
+                id=step,
+                name=f"{name} ({level})",
+                description=self.description if step == first else "",
+                prerequisites=below,
+                prior=self.prior,
+            )
+            for step, level, below in zip(self.steps, self.levels, needs, strict=True)
+        ]
+
+
+def level_id(skill: str, level: str) -> str:
+    return f"{skill}:{level}"
 
 
 class SkillsItem(ScoredItem):
@@ -131,23 +165,33 @@ class SkillsDocument(BaseDocument):
 
     @property
     def features(self) -> list[Skill]:
-        return self.skills
+        return [feature for skill in self.skills for feature in skill.expanded()]
 
     @property
     def order(self) -> dict[str, list[str]]:
-        return {skill.id: skill.prerequisites for skill in self.skills}
+        return {skill.id: skill.prerequisites for skill in self.features}
+
+    def highest(self, features: Collection[str]) -> list[str]:
+        """Without the levels that a higher one among them implies."""
+        lower = {step for skill in self.skills for step in [step for step in skill.steps if step in features][:-1]}
+        return [feature for feature in features if feature not in lower]
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         must_differ((skill.id for skill in self.skills), "skill id")
         must_differ((item.id for item in self.items), "item id")
-        known = self.order
-        for skill in self.skills:
-            must_exist(skill.prerequisites, known, "skill", f"the prerequisites of {skill.id}")
-        for item in self.items:
-            must_exist(item.skills, known, "skill", f"item {item.id}")
-        for profile in self.prior or ():
-            must_exist(profile.state, known, "skill", "the prior")
+        must_differ((skill.id for skill in self.features), "level")
+        known, levelled = self.order, {skill.id: skill.steps for skill in self.skills if skill.levels}
+        if len(known) > MAX_SKILLS:
+            raise ValueError(f"There can be at most {MAX_SKILLS} skills, counting each level as one")
+        for names, owner in [
+            *((skill.prerequisites, f"the prerequisites of {skill.id}") for skill in self.skills),
+            *((item.skills, f"item {item.id}") for item in self.items),
+            *((profile.state, "the prior") for profile in self.prior or ()),
+        ]:
+            for bare in (name for name in names if name in levelled and name not in known):
+                raise ValueError(f"The skill {bare} has levels. In {owner}, name one of {listing(levelled[bare])}")
+            must_exist(names, known, "skill", owner)
         must_differ((str(sorted(profile.state)) for profile in self.prior or ()), "profile in the prior")
         if self.prior and any(skill.prior is not None for skill in self.skills):
             raise ValueError("Give a prior for each skill or a list of profiles, not both")

@@ -30,7 +30,7 @@ def _skills_model(document: SkillsDocument) -> PosetModel:
         prior = np.array([profile.probability for profile in document.prior], np.float64)
     else:
         space = all_profiles(order)
-        if chances := {skill.id: skill.prior for skill in document.skills if skill.prior is not None}:
+        if chances := {skill.id: skill.prior for skill in document.features if skill.prior is not None}:
             prior = independent_prior(space, order, dict.fromkeys(order, 0.5) | chances)
     return PosetModel(space, [_terms(_skills_item(item, space), item) for item in document.items], prior)
 

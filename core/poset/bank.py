@@ -1,6 +1,6 @@
 """All the items of a poset model together, over its merged states."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -8,8 +8,10 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
 from core.logs import log_of
-from core.poset.items import Item
+from core.poset.items import Item, Levels
 from core.poset.masses import masses_of
+from core.poset.panels import panels_of
+from core.poset.responses import Graded
 
 _TABLE_CELLS = 2**22
 """Up to this many items times states, batches look their likelihoods up."""
@@ -31,6 +33,9 @@ class Bank:
         self._first_event = np.cumsum([0, *map(len, events)])[:-1]
         self._terms: dict[Statistic, tuple[Floats, Floats]] = {}
         self._small = len(items) * has.shape[1] <= _TABLE_CELLS
+        self.panels = panels_of(items, self._first_event)
+        self._graded = np.array([item.response is not None for item in items], np.bool_)
+        self._levels: dict[int, Levels] = {}
 
     def expect(self, statistic: Statistic, masses: Floats) -> Floats:
         """`[subjects, items]` means of the statistic, from `self.masses` of the posterior."""
@@ -50,8 +55,35 @@ class Bank:
         pairs = zip(states, (self.items[item] for item in items), strict=True)
         return np.array([item.success[item.levels(self._has[:, [state]])[0]] for state, item in pairs])
 
+    def respond(self, states: Ints, items: Ints, shares: Floats) -> Floats:
+        outcomes = (shares < self.success(states, items)).astype(np.float64)
+        for response, levels, given in self._graded_among(items):
+            outcomes[given] = response.draw(levels[states[given]].astype(np.intp), shares[given])
+        return outcomes
+
     def log_likelihood(self, items: Ints, outcomes: Floats) -> Floats:
         """`[subjects, states]`, of all the `[subjects, responses]` together."""
+        if not self.panels:
+            return self._of_binary(items, outcomes)
+        total = self._of_binary(items, np.where(self._graded[items], np.nan, outcomes))
+        for response, levels, given in self._graded_among(items):
+            subjects, places = np.nonzero(given & ~np.isnan(outcomes))
+            firsts = np.flatnonzero(np.diff(subjects, prepend=-1))
+            by_level = np.add.reduceat(response.log_likelihood(outcomes[subjects, places]), firsts)
+            total[subjects[firsts]] += by_level.take(levels, axis=1)
+        return total
+
+    def _graded_among(self, items: Ints) -> Iterator[tuple[Graded, Levels, Bools]]:
+        """For each such item: its response, its level in each state, and where it is among `items`."""
+        for code in sorted(set(items[self._graded[items]].tolist())):
+            item = self.items[code]
+            levels = self._levels[code] if code in self._levels else item.levels(self._has)
+            if self._small:
+                self._levels[code] = levels
+            assert item.response
+            yield item.response, levels, items == code
+
+    def _of_binary(self, items: Ints, outcomes: Floats) -> Floats:
         subjects, unknown = len(items), 2 * len(self.items)
         rows = np.where(np.isnan(outcomes), unknown, 2 * items + (outcomes == 1))
         if subjects > 1 and self._small:

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Bools, Floats
+from core.poset.responses import Graded
 
 Levels = NDArray[np.uint16]
+Gate = Literal["all", "any", "pattern"]
 
 
 class Event(NamedTuple):
@@ -31,14 +33,23 @@ class Item:
     | all | DINA, and the experiments of an explicit poset | lacks some feature; has them all |
     | any | DINO | has some feature; has none |
     | pattern | G-DINA | one for each subset, with `features[i]` as bit i |
+
+    With a `response` it has categories or a score, and `success` is its expected share of the credit.
     """
 
     name: str
     features: tuple[int, ...]
-    gate: Literal["all", "any", "pattern"]
+    gate: Gate
     success: tuple[float, ...]
     repeatable: bool = False
     cost: float = 1
+    response: Graded | None = None
+
+    def outcome_rows(self) -> tuple[Floats, Floats]:
+        """For an enumeration: `[levels, rows]` probabilities, and an outcome for each row."""
+        if self.response:
+            return self.response.bands()
+        return np.array([(1 - success, success) for success in self.success]), np.array([0.0, 1.0])
 
     def events(self) -> list[Event]:
         """The events whose indicators, with a constant, span every function of this item's level."""
@@ -66,6 +77,10 @@ class Item:
         for bit, feature in enumerate(self.features):
             levels |= has[feature].astype(np.uint16) << bit
         return levels
+
+
+def graded(name: str, features: tuple[int, ...], gate: Gate, response: Graded) -> Item:
+    return Item(name, features, gate, tuple(response.credit().tolist()), response=response)
 
 
 def dina(name: str, features: tuple[int, ...], guess: float, slip: float) -> Item:

@@ -50,17 +50,28 @@ def _signatures(has: Bools, items: Sequence[Item]) -> Ints:
     seen: set[object] = set()
     known: set[int] = set()  # Features that an item asks about alone: items over these add nothing.
     for item in sorted(items, key=lambda item: len(item.features)):
-        values, ranks = np.unique(np.round(item.success, _DECIMALS), return_inverse=True)
+        count, ranks = _distinct_levels(item)
         split = (item.features, item.gate, ranks.tobytes())
-        if len(values) == 1 or split in seen or known.issuperset(item.features):
+        if count == 1 or split in seen or known.issuperset(item.features):
             continue
         seen.add(split)
         if len(item.features) == 1:
             known.update(item.features)
-        if bound * len(values) >= 2**63:
+        if bound * count >= 2**63:
             distinct, signatures = np.unique(signatures, return_inverse=True)
             bound = len(distinct)
-        signatures *= len(values)
+        signatures *= count
         signatures += ranks[item.levels(has)]
-        bound *= len(values)
+        bound *= count
     return signatures
+
+
+def _distinct_levels(item: Item) -> tuple[int, Ints]:
+    """How many different distributions of the outcome there are, and which each level has."""
+    if not item.response:
+        values, ranks = np.unique(np.round(item.success, _DECIMALS), return_inverse=True)
+        return len(values), ranks
+    seen: dict[bytes, int] = {}
+    rows = np.column_stack([item.success, item.response.chances]).round(_DECIMALS)
+    ranks = np.array([seen.setdefault(row.tobytes(), len(seen)) for row in rows])
+    return len(seen), ranks

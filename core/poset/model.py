@@ -1,6 +1,6 @@
 """Sequential classification on a finite poset (Ferguson and Tatsuoka), exactly."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import compress
@@ -11,13 +11,14 @@ import numpy as np
 from core import chance
 from core.arrays import Bools, Floats, Ints, Seeds
 from core.belief import Candidates, Estimate, Label, Statistic, tell_by_halves
-from core.enumeration import MAX_CELLS, Enumeration, binary_rows
+from core.enumeration import MAX_CELLS, Enumeration
 from core.errors import ModelError
 from core.logs import NEVER, SAME_ODDS, greatest, log_of
 from core.poset.bank import Bank
 from core.poset.items import Event, Item
 from core.poset.masses import masses_of
 from core.poset.merging import merge
+from core.poset.panels import Panel
 from core.poset.space import Space
 from core.selection import binary_information
 from core.stock import Stock
@@ -63,7 +64,7 @@ class PosetModel:
         )
 
     def respond(self, states: Ints, items: Ints, shares: Floats) -> Floats:
-        return (shares < self.bank.success(states, items)).astype(np.float64)
+        return self.bank.respond(states, items, shares)
 
     @cached_property
     def enumeration(self) -> Enumeration | None:
@@ -71,9 +72,16 @@ class PosetModel:
         states = len(merged.prior)
         if max(2 * len(items), len(self.features)) * states > MAX_CELLS:
             return None
-        success = np.array([np.take(item.success, item.levels(merged.has)) for item in items]).reshape(-1, states)
+        rows = [item.outcome_rows() for item in items]
+        starts = np.cumsum([0, *(len(outcomes) for _, outcomes in rows)])
+        if starts[-1] * states > MAX_CELLS:
+            return None
+        chances, outcomes = np.empty((starts[-1], states)), np.empty(starts[-1])
+        for item, (by_level, own), span in zip(items, rows, map(slice, starts, starts[1:]), strict=True):
+            chances[span], outcomes[span] = by_level.T.take(item.levels(merged.has), axis=1), own
         has = np.array([np.bincount(merged.of, self.shares * row, states) for row in self.space.has], np.float64)
-        return Enumeration(*binary_rows(success), has, np.arange(states))
+        banded = any(item.response.banded for item in items if item.response)
+        return Enumeration(chances, starts, outcomes, has, np.arange(states), banded)
 
     def labels(self, states: Ints) -> list[Label]:
         return [self.label(state) for state in states.tolist()]
@@ -143,15 +151,22 @@ class PosetBelief:
         return self.model.bank.expect(statistic, self._masses)
 
     def information(self) -> Floats:
-        return binary_information(self)
+        return self.with_graded(binary_information(self), Panel.information)
+
+    def with_graded(self, scores: Floats, measure: Callable[[Panel, Floats], Floats]) -> Floats:
+        """`[subjects, items]` scores that hold for binary items, with `measure` filled in for the others."""
+        for panel in self.model.bank.panels:
+            scores[:, panel.codes] = measure(panel, panel.level_masses(self._masses)).T
+        return scores
 
     def weights(self) -> Floats:
         return self.posterior
 
-    def success_if_likeliest(self) -> Floats:
+    def masses_if_likeliest(self) -> Floats:
+        """Of the bank's events, were the likeliest state certain."""
         certain = np.zeros(self.log_odds.shape)
         certain[np.arange(len(certain)), self._leaders().argmax(axis=1)] = 1
-        return self.model.bank.expect(np.asarray, self.model.bank.masses(certain))
+        return self.model.bank.masses(certain)
 
     def marginals(self) -> Floats:
         return self.model.marginals(self.posterior)

@@ -6,15 +6,17 @@ from core import selection
 from core.arrays import Floats, Seeds
 from core.belief import Statistic
 from core.poset.model import PosetBelief
+from core.poset.panels import Panel
 from core.progress import Progress
-from core.selection import TIE, Rule, entropy, if_informative, log_failure, log_success, success
+from core.selection import TIE, Rule, entropy, log_failure, log_success, success
 
 
 def class_u(u: Statistic) -> Rule:
     """The rule of Ferguson and Tatsuoka that maximises U(m), where m is the mass at or above the item.
 
     U is positive inside [0, 1] and 0 at its ends. For an item with more than two probabilities of success,
-    m is how far E p lies from the least of them to the greatest.
+    m is how far E p lies from the least of them to the greatest. With categories or a score, distances
+    are in total variation.
 
     >>> gini = class_u(lambda m: m * (1 - m))
     """
@@ -24,17 +26,27 @@ def class_u(u: Statistic) -> Rule:
         assert isinstance(belief, PosetBelief)
         bank = belief.model.bank
         mass = (belief.expect(success) - bank.least) / np.maximum(bank.greatest - bank.least, TIE)
-        return if_informative(u(mass.clip(0, 1)), progress, seeds)
+        scores = u(belief.with_graded(mass, Panel.height).clip(0, 1))
+        return np.where(gdi(progress, seeds) > TIE, scores, 0.0)
 
     return rule
+
+
+def gdi(progress: Progress, seeds: Seeds) -> Floats:
+    """The G-DINA discrimination index, widened to categories and scores."""
+    belief = progress.belief
+    assert isinstance(belief, PosetBelief)
+    return belief.with_graded(selection.gdi(progress, seeds), Panel.spread)
 
 
 def pwkl(progress: Progress, _: Seeds) -> Floats:
     """Posterior-weighted Kullback-Leibler (Cheng, 2009): E KL(p in the likeliest state || p)."""
     belief = progress.belief
     assert isinstance(belief, PosetBelief)
-    p = belief.success_if_likeliest()
-    return -entropy(p) - p * belief.expect(log_success) - (1 - p) * belief.expect(log_failure)
+    leaders = belief.masses_if_likeliest()
+    p = belief.model.bank.expect(success, leaders)
+    scores = -entropy(p) - p * belief.expect(log_success) - (1 - p) * belief.expect(log_failure)
+    return belief.with_graded(scores, lambda panel, masses: panel.divergence(panel.level_masses(leaders), masses))
 
 
-RULES = selection.RULES | {"gdi": selection.gdi, "pwkl": pwkl, "halving": class_u(lambda m: np.minimum(m, 1 - m))}
+RULES = selection.RULES | {"gdi": gdi, "pwkl": pwkl, "halving": class_u(lambda m: np.minimum(m, 1 - m))}

@@ -53,8 +53,10 @@ def patients(model: Model, count: int, least: int, seed: int) -> tuple[Bools, Fl
             states.append(state)
         if len(states) == count:
             break
-    chances = np.array([model.inference.success(state.repeat(len(items), axis=0), items) for state in states])
-    return np.vstack(states)[:, :-1], (generator.random(chances.shape) < chances).astype(np.float64)
+    outcomes = [
+        model.respond(state.repeat(len(items), axis=0), items, generator.random(len(items))) for state in states
+    ]
+    return np.vstack(states)[:, :-1], np.array(outcomes)
 
 
 def replayed(instrument: Instrument, cases: Path) -> tuple[list[Trial], float]:

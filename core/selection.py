@@ -77,7 +77,7 @@ def fixed(progress: Progress, seeds: Seeds) -> Floats:
 
 
 def if_informative(scores: Floats, progress: Progress, seeds: Seeds) -> Floats:
-    return np.where(gdi(progress, seeds) > TIE, scores, 0.0)
+    return np.where(information(progress, seeds) > TIE, scores, 0.0)
 
 
 # Those that suit every model family.

@@ -1,5 +1,6 @@
 """Whole tests for many subjects, simulated or recorded, by the same two verbs as a live session."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -20,6 +21,9 @@ _BATCH_NUMBERS = 2**17
 _TRUTH, _ANSWERS = -1, -2
 """Keys that keep a subject's draws apart from those of random selection."""
 
+CHECKPOINTS = (1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 25, 32, 40, 50, 64, 100, 200, 500)
+"""The lengths at which a run in detail notes what the decision would be."""
+
 Respond = Callable[[Ints, Ints, Progress], Floats]
 """From subjects' places in their batch, an item for each and their progress, to their outcomes."""
 
@@ -36,6 +40,12 @@ class Run(NamedTuple):
     """Kept only on request, as a million subjects' would fill the memory."""
     items: Ints | None = None
     """Those given, in order. Kept with the marginals."""
+    cost: float = 0
+    """Of the items given. This and the rest are kept only for a run in detail."""
+    risk: float = 0
+    """The expected loss of the decision."""
+    interim: tuple[Label, ...] = ()
+    """The decision at each of the `CHECKPOINTS` that the test went on from."""
 
 
 class Trial(NamedTuple):
@@ -47,36 +57,48 @@ class Trial(NamedTuple):
 
 
 def administer(
-    strategy: Strategy, progress: Progress, seeds: Seeds, respond: Respond, marginals: bool = False
+    strategy: Strategy,
+    progress: Progress,
+    seeds: Seeds,
+    respond: Respond,
+    marginals: bool = False,
+    detail: bool = False,
 ) -> list[Run]:
     """Ask and tell until every subject of the batch is done."""
     runs: dict[int, Run] = {}
-    subjects = np.arange(len(seeds))
+    subjects, paid = np.arange(len(seeds)), np.zeros(len(seeds))
+    interim: defaultdict[int, list[Label]] = defaultdict(list)
     while True:
         advice = strategy.ask(progress, seeds[subjects])
         done, going = np.flatnonzero(advice.reasons), np.flatnonzero(advice.reasons == Reason.NONE)
         if done.size:
-            belief = progress.belief.take(done)
-            ends = advice.reasons[done].tolist(), strategy.loss.decisions(belief), belief.conflicts.tolist()
-            kept = list(belief.marginals()) if marginals else [None] * done.size
-            given = list(progress.items[done]) if marginals else [None] * done.size
-            for subject, reason, decision, conflicts, own, asked in zip(
-                subjects[done].tolist(), *ends, kept, given, strict=True
-            ):
-                runs[subject] = Run(progress.given, Reason(reason), decision, conflicts, belief.exact, own, asked)
+            ended = _ended(strategy, progress.take(done), advice.reasons[done], marginals, detail)
+            for subject, run in zip(subjects[done].tolist(), ended, strict=True):
+                runs[subject] = run._replace(cost=paid[subject], interim=tuple(interim[subject])) if detail else run
             if not going.size:
                 return [runs[subject] for subject in range(len(seeds))]
             progress, subjects = progress.take(going), subjects[going]
         items = advice.items[going]
+        if detail:
+            offered = progress.belief.candidates()
+            paid[subjects] += offered.costs[(offered.items == items).argmax(axis=1)]
+            if progress.given in CHECKPOINTS:
+                for subject, best in zip(subjects.tolist(), strategy.loss.decisions(progress.belief), strict=True):
+                    interim[subject].append(best.label)
         progress = progress.tell(items, respond(subjects, items[:, 0], progress)[:, None])
 
 
-def simulate(model: Model, strategy: Strategy, subjects: int, seed: int) -> Iterator[Trial]:
-    """Test subjects drawn from the prior. For one seed, every strategy meets the same subjects and answers."""
+def simulate(
+    model: Model, strategy: Strategy, subjects: int, seed: int | Seeds, detail: bool = False
+) -> Iterator[Trial]:
+    """Test subjects drawn from the prior. For one seed, every strategy meets the same subjects and answers.
+
+    For a part of a larger run, `seed` is these subjects' part of `seeds_for`.
+    """
     for _, seeds in _batches(model, subjects, seed):
         truth = model.prior().draw(chance.derive(seeds, _TRUTH))[0]
         respond = partial(_simulated, model, truth, chance.derive(seeds, _ANSWERS))
-        runs = administer(strategy, Progress.start(model, len(seeds)), seeds, respond)
+        runs = administer(strategy, Progress.start(model, len(seeds)), seeds, respond, detail=detail)
         yield from map(Trial, runs, model.labels(truth))
 
 
@@ -84,9 +106,10 @@ def replay(
     model: Model,
     strategy: Strategy,
     recorded: Floats,
-    seed: int,
+    seed: int | Seeds,
     presenting: Bools | None = None,
     marginals: bool = False,
+    detail: bool = False,
 ) -> Iterator[Trial]:
     """Test subjects on their `[subjects, items]` recorded outcomes. An item with none (NaN) is not offered.
 
@@ -95,11 +118,11 @@ def replay(
     for batch, seeds in _batches(model, len(recorded), seed):
         outcomes, start = recorded[batch], Progress.start(model, len(seeds))
         if presenting is not None:
-            for outcome in (1, 0):
-                start = start.presented(*_known(np.where(presenting[batch] & (outcomes == outcome), outcome, np.nan)))
+            for wave in (outcomes != 0, outcomes == 0):
+                start = start.presented(*_known(np.where(presenting[batch] & wave, outcomes, np.nan)))
             outcomes = np.where(presenting[batch], np.nan, outcomes)
         start = replace(start, belief=start.belief.limited_to(~np.isnan(outcomes)))
-        runs = administer(strategy, start, seeds, partial(_recorded, outcomes), marginals)
+        runs = administer(strategy, start, seeds, partial(_recorded, outcomes), marginals, detail)
         full = start.belief.tell(*_known(outcomes))
         yield from map(Trial, runs, (best.label for best in strategy.loss.decisions(full)), full.conflicts.tolist())
 
@@ -111,17 +134,32 @@ def in_full(model: Model, recorded: Floats) -> Iterator[tuple[Estimate, Floats]]
         yield from zip(belief.decisions(), belief.marginals(), strict=True)
 
 
+def batch_size(model: Model) -> int:
+    return max(1, _BATCH_NUMBERS // model.size)
+
+
+def _ended(strategy: Strategy, progress: Progress, reasons: Ints, marginals: bool, detail: bool) -> Iterator[Run]:
+    belief, nothing = progress.belief, [None] * len(reasons)
+    ends = reasons.tolist(), strategy.loss.decisions(belief), belief.conflicts.tolist()
+    kept = list(belief.marginals()) if marginals else nothing
+    given = list(progress.items) if marginals or detail else nothing
+    risks = strategy.loss.risk(belief).tolist() if detail else [0] * len(reasons)
+    length, exact = progress.given, belief.exact
+    for reason, decision, conflicts, own, asked, risk in zip(*ends, kept, given, risks, strict=True):
+        yield Run(length, Reason(reason), decision, conflicts, exact, own, asked, 0, risk)
+
+
 def _known(outcomes: Floats) -> tuple[Ints, Floats]:
     """As one round, the items for which any subject has an outcome."""
     items = np.flatnonzero(~np.isnan(outcomes).all(axis=0))
     return np.broadcast_to(items, (len(outcomes), len(items))), outcomes[:, items]
 
 
-def _batches(model: Model, subjects: int, seed: int) -> Iterator[tuple[slice, Seeds]]:
+def _batches(model: Model, subjects: int, seed: int | Seeds) -> Iterator[tuple[slice, Seeds]]:
     # Freeing one large block teaches glibc to keep memory of this size. Otherwise it hands every step's arrays back
     # to the system and faults them in again, which takes twice as long as the arithmetic.
     np.empty(16 * _BATCH_NUMBERS)
-    seeds, size = seeds_for(seed, subjects), max(1, _BATCH_NUMBERS // model.size)
+    seeds, size = seed if isinstance(seed, np.ndarray) else seeds_for(seed, subjects), batch_size(model)
     for first in range(0, subjects, size):
         batch = slice(first, first + size)
         yield batch, seeds[batch]

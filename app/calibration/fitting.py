@@ -17,6 +17,7 @@ from app.instruments import studies
 from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
 from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.outcomes import is_binary
 from core.calibration.likelihood import FEW_RESPONSES
 from core.errors import ModelError
 
@@ -86,15 +87,17 @@ def calibrate(
 
 def _without_listing_bias(instrument: Instrument, recorded: Recorded) -> Recorded:
     """Notes that name few findings, mostly present ones, are silent about absent ones rather than at random."""
-    findings = recorded.outcomes[:, : len(instrument.items)]
+    findings = recorded.outcomes[:, [place for place, item in enumerate(instrument.items.values()) if is_binary(item)]]
     known = np.isfinite(findings)
-    if len(findings) < FEW_RESPONSES or known[:, known.any(axis=0)].mean() >= 0.5 or findings[known].mean() <= 0.5:
+    if len(findings) < FEW_RESPONSES or not known.any():
+        return recorded
+    if known[:, known.any(axis=0)].mean() >= 0.5 or findings[known].mean() <= 0.5:
         return recorded
     warning = (
         "The cases list few findings, and mostly those present, so a finding that is not listed was taken as absent."
     )
     filled = replace(recorded, outcomes=recorded.outcomes.copy(), warnings=[*recorded.warnings, warning])
-    studies.fill_as_absent(filled)
+    studies.fill_as_absent(instrument, filled)
     studies.spare_the_implied(instrument, filled)
     return filled
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from app.errors import InvalidError
 from app.files.responses import Recorded
 from app.instruments.documents import as_json
 from app.instruments.instrument import Instrument
-from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.kinds.network_document import Finding, NetworkDocument
 from core.arrays import Floats
-from core.calibration.likelihood import FEW_RESPONSES
+from core.calibration.likelihood import EDGE, FEW_RESPONSES
 from core.calibration.networks import Cases, Causes, fit_finding, fit_priors, held_finding
+from core.calibration.values import Distributions, fit_values
 from core.network.model import NetworkModel
 from core.network.network import Network
 
@@ -48,7 +50,11 @@ def calibrate(
     for entry, condition in zip(new["conditions"], conditions, strict=True):
         entry["prior"] = written(condition.prior.value)
     broad = set(compress(network.items, network.above.sum(axis=0)))
-    fits, findings, added = _findings(network, truth, outcomes, {*options.anchors, *broad}, report), [], []
+    known = np.isfinite(outcomes).sum(axis=0)
+    valued = {item: finding for item, finding in enumerate(document.items) if finding.values}
+    binary = outcomes.copy() if valued else outcomes
+    binary[:, [*valued]] = np.nan
+    fits, findings, added = _findings(network, truth, binary, {*options.anchors, *broad}, report), [], []
     parameters = len(conditions) - document.exclusive
     for item, (entry, causes) in enumerate(zip(new["items"], fits, strict=True)):
         if causes is None:
@@ -63,18 +69,31 @@ def calibrate(
             links = {name: written(chance) for name, chance, old in estimated if name in own or not old}
             added += [f"{name} to {result.id}" for name in links if name not in own]
             entry.update(leak=written(causes.chances[0]), links=own | links)
-    seen = {finding.id for finding in findings}
+    counted = {item: finding for item, finding in valued.items() if known[item]}
+    for item, finding in counted.items():
+        held = finding.id in options.anchors
+        fields, own_loglik = _distributions(network, item, finding, truth, outcomes[:, item], held)
+        loglik += own_loglik
+        if not held:
+            new["items"][item].update(fields)
+            own = fields["distributions"]
+            parameters += (len(finding.values) - 1) * min(len(own) + 1, len(conditions))
+            added += [f"{name} to {finding.id}" for name in own if name not in finding.distributions]
+    refitted = {item: finding.id for item, finding in counted.items() if finding.id not in options.anchors}
+    seen = set(compress(network.items, known))
     notes = {
         "Cases left out, as they have not exactly one of the conditions": compress(recorded.subjects, ~usable),
         f"Conditions with fewer than {FEW_CASES} cases": [condition.id for condition in conditions if condition.thin],
         "Findings known in no case, left as they were": [name for name in instrument.items if name not in seen],
         f"Findings known in fewer than {FEW_RESPONSES} cases, drawn towards their previous values": [
-            finding.id for finding in findings if finding.thin
+            *(finding.id for finding in findings if finding.thin),
+            *(name for item, name in refitted.items() if known[item] < FEW_RESPONSES),
         ],
         "Findings that narrower ones imply, left as they were": sorted(seen & broad),
         "Findings never recorded as absent, which overstates their links unless unlisted findings count as absent": [
             finding.id for finding in findings if finding.present == finding.responses
         ],
+        "Findings with several values, whose new distributions are not in the table of findings": refitted.values(),
         "Links added": added,
     }
     made = [causes for causes in fits if causes]
@@ -123,6 +142,24 @@ def _findings(
         fit = held_finding if name in held else fit_finding
         fits.append(fit(cases, linked, np.append(network.leaks[item], links[linked])))
     return fits
+
+
+def _distributions(
+    network: Network, item: int, finding: Finding, truth: Sequence[list[int]], outcomes: Floats, held: bool
+) -> tuple[dict[str, Any], float]:
+    """The new fields of a finding with several values, and its log likelihood."""
+    assert network.values
+    known, columns = np.isfinite(outcomes), network.values.columns_of(item)
+    counts = np.zeros((len(network.conditions), len(finding.values)))
+    np.add.at(counts, (np.ravel(truth)[known], outcomes[known].astype(np.intp)), 1)
+    own = np.array([name in finding.distributions for name in network.conditions])
+    fit = Distributions(own, network.values.chances[:, columns], network.values.default[columns])
+    fit = fit if held else fit_values(counts, fit)
+    default, *rows = (
+        dict(zip(finding.values, map(written, row), strict=True)) for row in (fit.default, *fit.chances[fit.own])
+    )
+    fields = {"default": default, "distributions": dict(zip(compress(network.conditions, fit.own), rows, strict=True))}
+    return fields, float(np.vdot(counts, np.log(fit.chances.clip(EDGE))))
 
 
 def _finding(network: Network, name: str, causes: Causes, outcomes: Floats, options: Options) -> FindingResult:

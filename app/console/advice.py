@@ -1,15 +1,21 @@
 """What the console shows beyond the view: the grounds for each condition, and what each test could change."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from pydantic import BaseModel, Field
 
 from app.errors import InvalidError
+from app.instruments import outcomes
 from app.instruments.strategies import StrategyChoice
 from app.reports.summary import Summary
 from app.sessions.log import Log
 from app.sessions.views import Ranked
 from core.logs import greatest
 from core.selection import success
+
+if TYPE_CHECKING:
+    from core.network.model import NetworkBelief
 
 _DIFFERENTIAL = 8
 _TESTS = 3
@@ -33,13 +39,21 @@ class Effect(BaseModel):
     if_absent: float
 
 
+class ValueEffect(BaseModel):
+    value: str
+    chance: float
+    foremost: float = Field(description="The probability of the leading condition or the target, given this value.")
+    leading: str = Field(description="The condition that would lead.")
+
+
 class NextTest(Ranked):
     name: str
     cost: float | None
-    chance_present: float
+    chance_present: float | None = None
     effects: list[Effect] = Field(
-        description="On the leading condition or the target, then on those that it moves most."
+        [], description="On the leading condition or the target, then on those that it moves most."
     )
+    values: list[ValueEffect] = Field([], description="For a finding with several values, in place of those two.")
 
 
 class Advice(BaseModel):
@@ -76,34 +90,31 @@ def advise(log: Log, target: str | None = None) -> Advice:
     return Advice(
         step=view.step,
         differential=differential,
-        tests=_tests(log, ranking[:_TESTS], target or differential[0].condition),
+        tests=[_test(log, belief, ranked, target or differential[0].condition) for ranked in ranking[:_TESTS]],
         pending=[given.item for given in log.responses if given.status == "pending"],
     )
 
 
-def _tests(log: Log, ranking: list[Ranked], foremost: str) -> list[NextTest]:
-    """Both results of every test are told at once, to copies of the subject."""
-    if not ranking:
-        return []
-    instrument, belief, model = log.instrument, log.belief, log.instrument.model_for(log.strategy)
-    codes = np.array([model.item_code(ranked.item) for ranked in ranking], np.intp)
-    copies = belief.take(np.zeros(2 * len(codes), np.intp))
-    after = copies.tell(codes.repeat(2)[:, None], np.tile([1.0, 0.0], len(codes))[:, None]).marginals()
-    first, now, tests = model.features.index(foremost), belief.marginals()[0], []
-    for ranked, code, present, absent in zip(ranking, codes, after[::2], after[1::2], strict=True):
-        swings = abs(present - absent)
-        moved = [place for place in greatest(swings, _EFFECTS).tolist() if swings[place] >= _NOTICEABLE]
-        effects = [
-            Effect(condition=model.features[place], now=now[place], if_present=present[place], if_absent=absent[place])
-            for place in list(dict.fromkeys([first, *moved]))[:_EFFECTS]
+def _test(log: Log, belief: "NetworkBelief", ranked: Ranked, foremost: str) -> NextTest:
+    """All of its results are told at once, to copies of the subject."""
+    model, item = belief.model, log.instrument.items[ranked.item]
+    code, first, categories = model.item_code(item.id), model.features.index(foremost), outcomes.categories_of(item)
+    results = np.arange(len(categories) or 2, dtype=np.float64)[:, None]
+    after = belief.take(np.zeros(len(results), np.intp)).tell(np.full(results.shape, code), results).marginals()
+    test = NextTest(**dict(ranked), name=log.instrument.title_of(item.id), cost=item.cost)
+    if categories and model.network.values:
+        chances = belief.expect_of_values(success)[0, model.network.values.columns_of(code)].clip(0, 1)
+        test.values = [
+            ValueEffect(value=category.text, chance=chance, foremost=then[first], leading=model.features[then.argmax()])
+            for category, chance, then in zip(categories, chances, after, strict=True)
         ]
-        tests.append(
-            NextTest(
-                **dict(ranked),
-                name=instrument.title_of(ranked.item),
-                cost=instrument.items[ranked.item].cost,
-                chance_present=belief.expect(success)[0, code].clip(0, 1),
-                effects=effects,
-            )
-        )
-    return tests
+        return test
+    now, (absent, present) = belief.marginals()[0], after
+    swings = abs(present - absent)
+    moved = [place for place in greatest(swings, _EFFECTS).tolist() if swings[place] >= _NOTICEABLE]
+    test.chance_present = float(belief.expect(success)[0, code].clip(0, 1))
+    test.effects = [
+        Effect(condition=model.features[place], now=now[place], if_present=present[place], if_absent=absent[place])
+        for place in list(dict.fromkeys([first, *moved]))[:_EFFECTS]
+    ]
+    return test

@@ -21,7 +21,7 @@ def get_console(
     db: Transaction,
     target: Annotated[str | None, Query(description="A condition to rule in or out.", max_length=200)] = None,
 ) -> Advice:
-    """The differential with its grounds, and the best next tests with what either result would do.
+    """The differential with its grounds, and the best next tests with what each result would do.
 
     This supports a clinician's judgement. It is not a certified medical device.
     """

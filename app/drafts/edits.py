@@ -57,7 +57,7 @@ def remove(document: Json, collection: str, name: str) -> list[str]:
             holder[field].remove(name)
         elif field == "skills":
             notices += set_skills(document, holder, [skill for skill in holder[field] if skill != name])
-        elif field == "links":
+        elif field in ("links", "distributions"):
             del holder[field][name]
         elif field == "target":
             holder.update(select=None, target=None)
@@ -83,6 +83,7 @@ def consequences(document: Json, collection: str, name: str) -> list[str]:
         "skills": "These questions will no longer need it: {}.",
         "state": "These questions test it, and will be removed with it: {}.",
         "links": "Its links to these findings will be removed: {}.",
+        "distributions": "Its chances for the values of these findings will be removed: {}.",
         "_state": "Profiles of the prior that differ only in this skill will be merged.",
         "_target": "Sessions will no longer aim at it.",
     }
@@ -140,7 +141,7 @@ def _mentions(document: Json, collection: str, name: str) -> Iterator[tuple[Json
     places = {
         "skills": [(entries, "prerequisites"), (items, "skills"), (document.get("prior") or [], "state")],
         "states": [(entries, "covers"), (items, "state")],
-        "conditions": [(items, "links"), ([document.get("strategy") or {}], "target")],
+        "conditions": [(items, "links"), (items, "distributions"), ([document.get("strategy") or {}], "target")],
         "items": [(entries, "implies")],
     }
     for holders, field in places[collection]:

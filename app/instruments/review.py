@@ -50,6 +50,7 @@ def review(instrument: Instrument) -> Review:
     confused, groups = 0, []
     if isinstance(document, NetworkDocument):
         counts = Counter(condition for item in document.items for condition, link in item.links.items() if link)
+        counts.update(condition for item in document.items for condition in item.distributions)
         gains = {item.id: max(item.links.values()) for item in document.items if item.links}
         covered = list(instrument.names)
     else:

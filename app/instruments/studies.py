@@ -10,6 +10,7 @@ import numpy as np
 from app.files.cases import read_cases
 from app.files.responses import Recorded, read_responses
 from app.instruments.instrument import Instrument
+from app.instruments.outcomes import is_binary
 from app.instruments.strategies import StrategyInForce
 from core import simulation
 from core.logs import SAME_ODDS
@@ -22,20 +23,22 @@ def read_recorded(instrument: Instrument, name: str, content: bytes, *, missing_
     if name.lower().endswith((".jsonl", ".ndjson", ".json")) or content.lstrip().startswith(b"{"):
         findings = instrument.network.items if instrument.network else []
         aliases = {alias: finding.id for finding in findings for alias in (*finding.synonyms, finding.name)}
-        recorded = read_cases(name, content, items, aliases, list(instrument.names), missing_absent=missing_absent)
+        valued, conditions = [finding for finding in findings if finding.values], list(instrument.names)
+        recorded = read_cases(name, content, items, aliases, conditions, missing_absent=missing_absent, valued=valued)
     else:
         recorded = read_responses(name, content, items)
         if missing_absent:
-            fill_as_absent(recorded)
+            fill_as_absent(instrument, recorded)
     recorded.presenting[:, len(instrument.items) :] = True
     if missing_absent and instrument.network:
         spare_the_implied(instrument, recorded)
     return recorded
 
 
-def fill_as_absent(recorded: Recorded) -> None:
-    """Only items that someone has an outcome for: one with no column was not given at all."""
+def fill_as_absent(instrument: Instrument, recorded: Recorded) -> None:
+    """Only yes/no items that someone has an outcome for: one with no column was not given at all."""
     unseen = np.isnan(recorded.outcomes)
+    unseen[:, [place for place, item in enumerate(instrument.items.values()) if not is_binary(item)]] = False
     recorded.outcomes[unseen & ~unseen.all(axis=0)] = 0
 
 

@@ -7,13 +7,14 @@ from app.accounts.actor import Actor
 from app.database import Db
 from app.files.writing import csv_text
 from app.instruments import service as instruments
+from app.instruments.outcomes import Outcome
 from app.reports.summary import NOT_ENOUGH, Summary
 from app.sessions import access
 from app.sessions.log import Log
 
 _COLUMNS = "session subject status started closed revision items reason result decision undetermined probability model"
 # A column for each condition and finding could pass what a spreadsheet holds.
-_CASE_COLUMNS = "exact differential not_ruled_out context present absent pending conclusion note"
+_CASE_COLUMNS = "exact differential not_ruled_out context present absent pending values conclusion note"
 
 
 def results_csv(db: Db, actor: Actor, instrument_id: str) -> str:
@@ -48,14 +49,19 @@ def _case(log: Log) -> Iterator[object]:
     yield "; ".join(given.item for given in log.responses if given.outcome and given.item in log.instrument.factors)
     findings = [given for given in log.responses if given.item in log.instrument.items]
     for result in [(1, None), (0, None), (None, "pending")]:
-        yield "; ".join(given.item for given in findings if (given.outcome, given.status) == result)
+        named = [given.item for given in findings if (given.outcome, given.status) == result]
+        if result[0]:
+            named += [f"{given.item}={given.outcome}" for given in findings if isinstance(given.outcome, str)]
+        yield "; ".join(named)
+    yield "; ".join(f"{given.item}={given.outcome}" for given in findings if isinstance(given.outcome, str))
     yield from (log.conclusion.conclusion, log.conclusion.note)
 
 
 def _test(log: Log) -> Iterator[object]:
     view = log.view
     yield from (round(probability, 6) for probability in view.marginals.values())
-    outcomes = defaultdict(list)
+    outcomes: dict[str, list[Outcome]] = defaultdict(list)
     for response in log.responses:
-        outcomes[response.item].append("NA" if response.outcome is None else str(response.outcome))
-    yield from (" ".join(outcomes.get(item, ())) for item in log.instrument.items)
+        outcomes[response.item].append("NA" if response.outcome is None else response.outcome)
+    for own in (outcomes[item] for item in log.instrument.items):
+        yield own[0] if len(own) == 1 else " ".join(map(str, own))

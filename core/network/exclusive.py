@@ -2,7 +2,8 @@
 
 An unlisted condition is taken to be a look-alike of some listed one: each of its findings occurs at a rate halfway
 between that condition's and the average. So any one finding occurs at its average rate, but a few typical findings
-do not prove a listed condition, as they would against a condition that was average throughout.
+do not prove a listed condition, as they would against a condition that was average throughout. The same goes for
+each value of a finding that has several.
 """
 
 from dataclasses import dataclass
@@ -38,25 +39,40 @@ class OneCondition:
         self.average = leaks + (1 - leaks) * caused
         alike = with_data(links, (listed.data + self.average[links.indices]) / 2)
         self.table = Table(np.array([leaks, (leaks + self.average) / 2]), csr_array(vstack([listed, alike])))
+        self.value_table = None
+        if values := network.values:
+            chances = np.vstack([values.chances, (values.chances + np.exp(self._log_priors) @ values.chances) / 2])
+            self.value_table = Table(np.zeros((1, chances.shape[1])), csr_array(chances))
 
     def enumeration(self) -> Enumeration | None:
-        conditions, items = self.network.links.shape
-        if max(2 * items, conditions) * 2 * conditions > MAX_CELLS:
+        (conditions, items), values = self.network.links.shape, self.network.values
+        states, more = np.arange(2 * conditions), len(values.default) - 2 * len(values.items) if values else 0
+        if max(2 * items + more, conditions) * len(states) > MAX_CELLS:
             return None
-        states = np.arange(2 * conditions)
-        return Enumeration(
-            *binary_rows(self.table.rows(states).T), np.eye(conditions, len(states)), states.clip(max=conditions)
-        )
+        chances, starts, outcomes = binary_rows(self.table.rows(states).T)
+        if values and self.value_table:
+            item_of = np.arange(items).repeat(2)
+            kept = ~np.isin(item_of, values.items)
+            item_of = np.append(item_of[kept], values.item_of)
+            order = np.argsort(item_of, kind="stable")
+            chances = np.vstack([chances[kept], self.value_table.rows(states).T])[order]
+            outcomes = np.append(outcomes[kept], values.outcomes)[order]
+            starts = item_of[order].searchsorted(np.arange(items + 1))
+        return Enumeration(chances, starts, outcomes, np.eye(conditions, len(states)), states.clip(max=conditions))
 
     def possible(self, evidence: Evidence) -> Bools:
         return np.asarray(self._log_weights(evidence).max(axis=1) > NEVER / 2)
 
     def posterior(self, evidence: Evidence) -> "OnePosterior":
-        return OnePosterior(self.table, normalised(self._log_weights(evidence)))
+        return OnePosterior(self.table, self.value_table, normalised(self._log_weights(evidence)))
 
-    def success(self, states: Bools, items: Ints) -> Floats:
+    def respond(self, states: Bools, items: Ints, shares: Floats) -> Floats:
         rows = states[:, :-1].argmax(axis=1) + states[:, -1] * len(self._log_priors)
-        return self.table.rows(rows)[np.arange(len(items)), items]
+        outcomes = (shares < self.table.rows(rows)[np.arange(len(items)), items]).astype(np.float64)
+        if (values := self.network.values) and self.value_table:
+            valued = np.isin(items, values.items)
+            outcomes[valued] = values.drawn(self.value_table.rows(rows[valued]), items[valued], shares[valued])
+        return outcomes
 
     def _log_weights(self, evidence: Evidence) -> Floats:
         listed = self._log_priors + self.network.log_odds_factors(evidence)
@@ -64,11 +80,15 @@ class OneCondition:
         shares = log_of(np.array([1 - self.network.unlisted, self.network.unlisted]))
         weights = np.concatenate([listed + shares[0], listed + shares[1]], axis=1)
         step = max(1, _CELLS_AT_ONCE // weights.shape[1])
-        for counts, present in zip(evidence, (True, False), strict=True):
+        for counts, table, present in zip(
+            evidence, (self.table, self.table, self.value_table), (True, False, True), strict=True
+        ):
+            if not table:
+                continue
             seen = np.flatnonzero(counts.any(axis=0))
             for first in range(0, len(seen), step):
                 findings = seen[first : first + step]
-                chances = self.table.columns(findings)
+                chances = table.columns(findings)
                 weights += counts[:, findings] @ log_of(chances if present else 1 - chances).T
         return weights
 
@@ -76,6 +96,7 @@ class OneCondition:
 @dataclass(frozen=True, eq=False)
 class OnePosterior:
     table: Table
+    value_table: Table | None
     log_probabilities: Floats
     quality = Quality(exact=True, converged=True, scores_from_draws=False)
 
@@ -97,7 +118,7 @@ class OnePosterior:
         return np.where(top >= self.none, top, 0)
 
     def take(self, subjects: Ints) -> "OnePosterior":
-        return OnePosterior(self.table, self.log_probabilities[subjects])
+        return OnePosterior(self.table, self.value_table, self.log_probabilities[subjects])
 
     def expect(self, statistic: Statistic) -> Floats:
         return self.table.total(statistic, self._weights)
@@ -106,7 +127,7 @@ class OnePosterior:
         return self.table.rows(np.array([condition])).repeat(len(self._weights), axis=0)
 
     def clouds(self) -> list[Cloud]:
-        return [Cloud(self.table, self._weights, self.log_probabilities)]
+        return [Cloud(self.table, self._weights, self.log_probabilities, self.value_table)]
 
     def weights(self) -> Floats:
         return self._weights

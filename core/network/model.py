@@ -15,6 +15,7 @@ from core.network.groups import DRAWS
 from core.network.multiple import AnyConditions, Method
 from core.network.network import Evidence, Network
 from core.network.posterior import Combination, Inference, Posterior
+from core.network.values import surprisal
 from core.selection import binary_information, entropy, per_cost, success
 from core.stock import Stock
 
@@ -31,7 +32,7 @@ class NetworkModel:
         self.network, self.features = network, network.conditions
         self.inference: Inference = OneCondition(network) if network.exclusive else AnyConditions(network, method)
         draws = 0 if network.exclusive else DRAWS * len(network.conditions) // 16
-        self.size = 2 * len(network.conditions) + 2 * len(network.items) + draws
+        self.size = 2 * len(network.conditions) + 2 * len(network.items) + draws + network.no_evidence(1).values.size
         self._codes = {name: code for code, name in enumerate(network.items)}
 
     def item_code(self, name: str) -> int:
@@ -42,11 +43,10 @@ class NetworkModel:
 
     def prior(self, subjects: int = 1) -> "NetworkBelief":
         stock = Stock.full(subjects, self.network.repeatable, self.network.costs)
-        nothing = np.zeros(stock.open.shape)
-        return NetworkBelief(self, Evidence(nothing, nothing), stock, np.zeros(subjects, np.intp))
+        return NetworkBelief(self, self.network.no_evidence(subjects), stock, np.zeros(subjects, np.intp))
 
     def respond(self, states: Bools, items: Ints, shares: Floats) -> Floats:
-        return (shares < self.inference.success(states, items)).astype(np.float64)
+        return self.inference.respond(states, items, shares)
 
     def labels(self, states: Bools) -> list[Label]:
         return [self.estimate([(() if row[-1] else tuple(np.flatnonzero(row)), 1)]).label for row in states]
@@ -89,14 +89,15 @@ class NetworkBelief:
         return self.posterior.quality.exact
 
     def tell(self, items: Ints, outcomes: Floats) -> "NetworkBelief":
-        network, evidence = self.model.network, self.evidence.plus(items, outcomes)
+        network = self.model.network
+        evidence = network.added(self.evidence, items, outcomes)
         impossible = (network.implied(evidence)[0] & (evidence.absent > 0)).any(axis=1)
         if network.has_certainties:
             impossible |= ~self.model.inference.possible(network.counted_once(evidence))
         if impossible.any():
             if items.shape[1] > 1:
                 return tell_by_halves(self, items, outcomes)
-            evidence = self.evidence.plus(items, np.where(np.asarray(impossible)[:, None], np.nan, outcomes))
+            evidence = network.added(self.evidence, items, np.where(np.asarray(impossible)[:, None], np.nan, outcomes))
         return NetworkBelief(self.model, evidence, self.stock.after(items, outcomes), self.conflicts + impossible)
 
     def take(self, subjects: Ints) -> "NetworkBelief":
@@ -117,18 +118,29 @@ class NetworkBelief:
         return self._means[statistic]
 
     def information(self) -> Floats:
-        return binary_information(self)
+        scores = binary_information(self)
+        if values := self.model.network.values:
+            terms = surprisal(self.expect_of_values(success)) - self.expect_of_values(surprisal)
+            return values.placed(scores, values.by_finding(terms))
+        return scores
+
+    def expect_of_values(self, statistic: Statistic) -> Floats:
+        """`[subjects, columns]`: as `expect`, for each value of the findings that have several."""
+        [cloud] = self.posterior.clouds()
+        assert cloud.values
+        return cloud.values.total(statistic, cloud.weights)
 
     def information_about(self, condition: int) -> Floats:
         """`[subjects, findings]`: the mutual information of each finding with this one condition.
 
         It rests on inference given the condition's presence, which draws from the posterior might never show.
         """
-        chance, overall = self.marginals()[:, [condition]], self.expect(success).clip(0, 1)
-        present = self.posterior.success_given(condition).clip(0, 1)
-        absent = ((overall - chance * present) / (1 - chance).clip(1e-300)).clip(0, 1)
-        mixed = chance * present + (1 - chance) * absent
-        return np.asarray(entropy(mixed) - chance * entropy(present) - (1 - chance) * entropy(absent))
+        chance = self.marginals()[:, [condition]]
+        scores = _told_apart(entropy, chance, self.expect(success), self.posterior.success_given(condition))
+        if values := self.model.network.values:
+            terms = _told_apart(surprisal, chance, self.expect_of_values(success), values.chances[[condition]])
+            return values.placed(scores, values.by_finding(terms))
+        return scores
 
     def pressing(self, subjects: Ints) -> Floats:
         """What can move the likeliest can't-miss condition that anything can, of those neither out nor in."""
@@ -179,6 +191,14 @@ class NetworkBelief:
         present, absent = self.model.network.implied(self.evidence)
         candidates = self.stock.candidates()
         return candidates._replace(open=candidates.open & self.model.network.askable & ~present & ~absent)
+
+
+def _told_apart(uncertainty: Statistic, chance: Floats, overall: Floats, present: Floats) -> Floats:
+    """How much less uncertain an outcome is once it is known whether a condition of this chance is present."""
+    present = present.clip(0, 1)
+    absent = ((overall.clip(0, 1) - chance * present) / (1 - chance).clip(1e-300)).clip(0, 1)
+    mixed = chance * present + (1 - chance) * absent
+    return np.asarray(uncertainty(mixed) - chance * uncertainty(present) - (1 - chance) * uncertainty(absent))
 
 
 def _tied(best: list[Combination]) -> list[Combination]:

@@ -76,9 +76,10 @@ class AnyConditions:
             subjects.append(solved[key])
         return Cohort(subjects)
 
-    def success(self, states: Bools, items: Ints) -> Floats:
+    def respond(self, states: Bools, items: Ints, shares: Floats) -> Floats:
         strengths = strength(self.network.links_to(items).T)
-        return chance_of(strength(self.network.leaks[items]) + (strengths * states[:, :-1]).sum(axis=1))
+        success = chance_of(strength(self.network.leaks[items]) + (strengths * states[:, :-1]).sum(axis=1))
+        return (shares < success).astype(np.float64)
 
     def _folded(self, evidence: Evidence) -> tuple[Floats, Floats]:
         """`[subjects, conditions]` log weights of present and absent, given the factors and the absent findings."""

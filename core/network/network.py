@@ -10,6 +10,7 @@ from scipy.sparse import csc_array, csr_array
 from core.arrays import Bools, Floats, Ints
 from core.logs import log_of
 from core.network.noisy_or import strength
+from core.network.values import Values
 
 
 class Evidence(NamedTuple):
@@ -17,16 +18,11 @@ class Evidence(NamedTuple):
 
     present: Floats
     absent: Floats
-
-    def plus(self, items: Ints, outcomes: Floats) -> "Evidence":
-        more = Evidence(self.present.copy(), self.absent.copy())
-        for counts, outcome in zip(more, (1, 0), strict=True):
-            subjects, responses = np.nonzero(outcomes == outcome)
-            np.add.at(counts, (subjects, items[subjects, responses]), 1)
-        return more
+    values: Floats
+    """`[subjects, columns]`: the same for each value of the findings that have several."""
 
     def take(self, subjects: Ints | slice) -> "Evidence":
-        return Evidence(self.present[subjects], self.absent[subjects])
+        return Evidence(self.present[subjects], self.absent[subjects], self.values[subjects])
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +47,7 @@ class Network:
     """`[conditions]`: what a can't-miss condition must fall under; NaN for the others."""
     exclusive: bool = False
     unlisted: float = 0
+    values: Values | None = None
 
     @cached_property
     def strengths(self) -> csr_array:
@@ -69,7 +66,22 @@ class Network:
     def has_certainties(self) -> bool:
         """Whether any responses could be impossible, the hierarchy aside."""
         numbers = np.concatenate([self.leaks, self.links.data, self.priors, np.exp(self.log_factors.data.clip(max=-1))])
-        return bool(np.isin(numbers, (0, 1)).any())
+        return bool(np.isin(numbers, (0, 1)).any() or (self.values and not self.values.chances.all()))
+
+    def no_evidence(self, subjects: int) -> Evidence:
+        nothing = np.zeros((subjects, len(self.items)))
+        return Evidence(nothing, nothing, np.zeros((subjects, len(self.values.default) if self.values else 0)))
+
+    def added(self, evidence: Evidence, items: Ints, outcomes: Floats) -> Evidence:
+        """With a round of responses more."""
+        present, absent, values = evidence.present.copy(), evidence.absent.copy(), evidence.values
+        for counts, outcome in ((present, 1), (absent, 0)):
+            subjects, responses = np.nonzero(outcomes == outcome)
+            np.add.at(counts, (subjects, items[subjects, responses]), 1)
+        if self.values:
+            values = values + self.values.counted(items, outcomes)
+            present[:, self.values.items] = absent[:, self.values.items] = 0
+        return Evidence(present, absent, values)
 
     def links_to(self, items: Ints) -> Floats:
         """`[conditions, items]`, dense. For a few items this is much quicker than SciPy's indexing."""
@@ -88,7 +100,7 @@ class Network:
 
     def counted_once(self, evidence: Evidence) -> Evidence:
         present, absent = self.implied(evidence)
-        return Evidence(evidence.present * ~present, evidence.absent * ~absent)
+        return Evidence(evidence.present * ~present, evidence.absent * ~absent, evidence.values)
 
     def log_odds_factors(self, evidence: Evidence) -> Floats:
         """`[subjects, conditions]`."""

@@ -21,6 +21,8 @@ class Cloud(NamedTuple):
     table: Table
     weights: Floats
     log_probabilities: Floats
+    values: Table | None = None
+    """The chances of the values of findings that have several, in the same states."""
 
 
 class Quality(NamedTuple):
@@ -76,4 +78,4 @@ class Inference(Protocol):
 
     def posterior(self, evidence: Evidence) -> Posterior: ...
 
-    def success(self, states: Bools, items: Ints) -> Floats: ...
+    def respond(self, states: Bools, items: Ints, shares: Floats) -> Floats: ...

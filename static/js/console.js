@@ -29,8 +29,42 @@ async function record(outcome) {
   await latest;
   // Only a match for what is in the box now, and never one further down that merely came next.
   if (matches.firstElementChild.dataset.for !== box.value) return box.form.submit();
-  current()?.querySelector(`[value="${outcome}"][name="outcome"]`)?.click();
+  const values = current()?.querySelector(".values");
+  if (values) (values.querySelector("[data-wanted]") ?? values.firstElementChild).focus();
+  else current()?.querySelector(`[value="${outcome}"][name="outcome"]`)?.click();
 }
+
+// Among a finding's values, digits and arrows only move. Enter records.
+let digits = { typed: "", at: 0 };
+function moveAmongValues(event) {
+  const within = event.target.closest(".values");
+  const values = within ?? document.querySelector("[data-digits]");
+  if (!values) return;
+  const all = [...values.children];
+  const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+  if (within && step) {
+    all.at((all.indexOf(event.target) + step) % all.length).focus();
+  } else if (/^\d$/.test(event.key)) {
+    const spelling = (typed) => all.find((one) => one.value === typed);
+    const longer = event.timeStamp - digits.at < 1000 && spelling(digits.typed + event.key);
+    digits = { typed: longer ? digits.typed + event.key : event.key, at: event.timeStamp };
+    (spelling(digits.typed) ?? all[0]).focus();
+  } else return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+document.addEventListener(
+  "keydown",
+  (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!event.target.matches("input, select, textarea")) return moveAmongValues(event);
+    if (event.key !== "Enter" || !event.target.matches(".values select")) return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  },
+  { capture: true },
+);
 
 box?.addEventListener("input", () => (latest = search().catch(() => {})));
 box?.addEventListener("keydown", (event) => {

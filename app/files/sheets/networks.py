@@ -12,9 +12,12 @@ from app.files.sheets.questions import read_questions
 from app.files.sheets.recognition import Role
 from app.files.sheets.report import Report
 from app.files.sheets.skills import Tables
+from app.files.tables import Column, Table
 
 CANT_MISS = 0.01
 LEAST_ODDS = 0.01
+OTHERS = "*"
+"""In place of a condition: all those with no distribution of their own."""
 
 
 def read_network(tables: Tables, report: Report, *, exclusive: bool) -> dict[str, Any]:
@@ -40,7 +43,12 @@ def read_network(tables: Tables, report: Report, *, exclusive: bool) -> dict[str
             findings.extend("implies", table.read(columns.need("finding", "id"), findings.find), broader)
     for table in tables[Role.IMAGES]:
         read_images(table, findings, report)
-    linked = {condition for finding in findings.listed for condition in finding.get("links", ())}
+    linked = {
+        condition
+        for finding in findings.listed
+        for field in ("links", "distributions")
+        for condition in finding.get(field, ())
+    }
     report.note_about("Conditions with no link", [name for name in network.conditions.by_id if name not in linked])
     return {"conditions": network.conditions.listed, "items": findings.listed, "factors": network.factors.listed}
 
@@ -50,6 +58,7 @@ class _Network:
         self.conditions, self.findings, self.factors = Parts("condition"), Parts("finding"), Parts("factor")
         self._report = report
         self._exclusive = exclusive
+        self._listed: dict[str, bool] = {}
 
     def read_conditions(self, columns: Columns) -> list[str]:
         table, names = columns.table, columns.need("condition", "id")
@@ -70,6 +79,8 @@ class _Network:
         fill_parameters(findings, table, take_parameters(columns, "leak", "cost", "repeatable"), ids, self._report)
         for column in filter(None, map(columns.take, ("synonyms", "code"))):
             findings.extend("synonyms", ids, table.read(column, _synonyms))
+        if column := columns.take("values"):
+            findings.fill("values", table, column, ids, [values or None for values in table.read(column, _values)])
         if questions := read_questions(columns, self._report):
             give_questions(table, questions, ids, findings, self._report)
         columns.take("implies")
@@ -84,8 +95,54 @@ class _Network:
     def read_links(self, columns: Columns) -> None:
         table = columns.table
         conditions, findings, chances = map(columns.need, ("condition", "finding", "probability"))
-        pairs = zip(table.read(findings, self.findings.add), table.read(conditions, self.conditions.add), strict=True)
-        self.findings.nest("links", table, chances, pairs, self._report.chances(table, chances, required=True))
+        ids, numbers = table.read(findings, self.findings.add), self._report.chances(table, chances, required=True)
+        if values := columns.take("value"):
+            self._read_distributions(table, ids, conditions, values, chances, numbers)
+            numbers = [None if text else number for text, number in zip(values.cells, numbers, strict=True)]
+        causes = table.read(conditions, self._cause if values else self.conditions.add)
+        pairs = [(finding, cause or "") for finding, cause in zip(ids, causes, strict=True)]
+        self.findings.nest("links", table, chances, pairs, numbers)
+
+    def _cause(self, text: str) -> str | None:
+        return None if text == OTHERS else self.conditions.add(text)
+
+    def _read_distributions(
+        self,
+        table: Table,
+        ids: list[str],
+        conditions: Column,
+        values: Column,
+        chances: Column,
+        numbers: list[float | None],
+    ) -> None:
+        """The rows that have a value. Values keep the order of the table of findings, or else that of these rows."""
+        rows = zip(ids, table.read(conditions, self._cause), table.read(values, literals.line), numbers, strict=True)
+        for index, (name, cause, text, number) in enumerate(rows):
+            if not text:
+                if cause is None:
+                    raise table.fault(values, index, f"the value is missing. A row for {OTHERS} needs one.")
+                continue
+            finding = self.findings.by_id[name]
+            value = self._value(finding, table, values, index)
+            own = (
+                finding.setdefault("distributions", {}).setdefault(cause, {})
+                if cause
+                else finding.setdefault("default", {})
+            )
+            if own.setdefault(value, number) != number:
+                cause = "an earlier row has the same condition, finding and value. Keep one of them."
+                raise table.fault(chances, index, cause)
+
+    def _value(self, finding: dict[str, Any], table: Table, column: Column, index: int) -> str:
+        if finding["id"] not in self._listed:
+            self._listed[finding["id"]] = "values" in finding
+        text, known = literals.line(column.cells[index]), finding.setdefault("values", [])
+        if same := [value for value in known if str(value).casefold() == text.casefold()]:
+            return str(same[0])
+        if self._listed[finding["id"]]:
+            raise table.fault(column, index, f"{cells.quoted(text)} is not among the values listed for this finding.")
+        known.append(text)
+        return text
 
     def read_matrix(self, columns: Columns) -> None:
         """A row for each condition and a column for each finding, or the other way round."""
@@ -135,6 +192,10 @@ def _synonyms(text: str) -> list[str]:
     entries = literals.entries(text)
     once = [entry for at, entry in enumerate(entries) if literals.is_exact(entry) or entry not in entries[:at]]
     return [name for name in map(literals.optional_line, once) if name is not None]
+
+
+def _values(text: str) -> list[str]:
+    return [] if cells.is_missing(text) else list(map(literals.line, literals.entries(text, commas=True)))
 
 
 def _threshold(text: str) -> float | None:

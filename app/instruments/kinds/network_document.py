@@ -1,17 +1,25 @@
 """Documents of the kind `network`."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from app.errors import listing
 from app.instruments.fields import Line, Name, Part, Probability, Weight, must_differ, must_exist
 from app.instruments.kinds.base import BaseDocument, Feature, Item
+from app.instruments.kinds.responses import UNKNOWN
 
 MAX_CONDITIONS = 20_000
 MAX_FINDINGS = 30_000
 MAX_LINKS = 3_000_000
 MAX_CANT_MISS = 50
+MAX_VALUES = 200
+MAX_VALUE_CELLS = 2_000_000
+_ROUNDING = 0.02
+_NO_VALUE = (*UNKNOWN, "cannot", "pending")
+
+Value = Annotated[Name, BeforeValidator(lambda value: str(value) if type(value) in (int, float) else value)]
+Distribution = dict[Name, Probability]
 
 
 class Condition(Feature):
@@ -27,6 +35,31 @@ class Finding(Item, Feature):
     links: dict[Name, Probability] = Field({}, description="For each condition, the chance that it causes this.")
     implies: list[Name] = Field([], description="Broader findings, which are present whenever this one is.")
     synonyms: list[Line] = Field([], description="Other names and ids, for searching and for matching cases.")
+    values: list[Value] = Field(
+        [], max_length=MAX_VALUES, description="In an exclusive network, what it can be instead of present or absent."
+    )
+    distributions: dict[Name, Distribution] = Field(
+        {}, description="For each condition, the chance of each value. Values left out share what remains."
+    )
+    default: Distribution = Field({}, description="The same for all the other conditions.")
+
+    @model_validator(mode="after")
+    def _values_fit(self) -> Self:
+        if not (self.values or self.distributions or self.default):
+            return self
+        if len(self.values) < 2:
+            raise ValueError(f"List at least two `values` for {self.id}")
+        if self.links or self.leak is not None or self.implies:
+            raise ValueError(f"As {self.id} has values, it has distributions, and no links, leak or implied findings")
+        must_differ((value.casefold() for value in self.values), f"value of {self.id}")
+        if taken := [value for value in self.values if value.casefold() in _NO_VALUE]:
+            raise ValueError(f"No value of {self.id} can be called {listing(taken)}, which stands for no result")
+        for owner, chances in [("default", self.default), *self.distributions.items()]:
+            must_exist(chances, self.values, "value", f"the distribution of {self.id} for {owner}")
+            total = sum(chances.values())
+            if total > 1 + _ROUNDING or (total < 1 - _ROUNDING and len(chances) == len(self.values)):
+                raise ValueError(f"The chances of the values of {self.id} for {owner} add up to {total:.3g}, not 1")
+        return self
 
 
 class Factor(Part):
@@ -59,9 +92,24 @@ class NetworkDocument(BaseDocument):
         factors = {factor.id for factor in self.factors}
         for item in self.items:
             must_exist(item.links, conditions, "condition", f"the links of {item.id}")
+            must_exist(item.distributions, conditions, "condition", f"the distributions of {item.id}")
             must_exist(item.implies, findings, "finding", f"what {item.id} implies")
         for condition in self.conditions:
             must_exist(condition.factors, factors, "factor", f"condition {condition.id}")
+        return self
+
+    @model_validator(mode="after")
+    def _values_suit(self) -> Self:
+        valued = {item.id: len(item.values) for item in self.items if item.values}
+        if valued and not self.exclusive:
+            raise ValueError(
+                "Only an exclusive network, with exactly one condition, has findings with several values. "
+                f"Make it exclusive, or split into yes/no findings: {listing(valued)}"
+            )
+        if implying := [item.id for item in self.items if valued and valued.keys() & item.implies]:
+            raise ValueError(f"A finding with several values cannot be implied, as one is by {listing(implying)}")
+        if sum(valued.values()) * len(self.conditions) > MAX_VALUE_CELLS:
+            raise ValueError(f"The values of all findings times the conditions must be at most {MAX_VALUE_CELLS:,}")
         return self
 
     @model_validator(mode="after")

@@ -53,6 +53,22 @@ def cases(draw, numbers=chances, exclusive=False, hierarchy=False, most=7):
     return document, draw(st.lists(findings, max_size=12)) + draw(st.lists(factors, max_size=2))
 
 
+@st.composite
+def valued_cases(draw, numbers=chances):
+    """An exclusive network in which some findings have values, so that an outcome is a place among them."""
+    document, responses = draw(cases(numbers, exclusive=True, most=4))
+    items, names = document["items"], st.sampled_from([condition["id"] for condition in document["conditions"]])
+    for place in draw(st.sets(st.integers(0, len(items) - 1), min_size=1)):
+        values = list("abcde"[: draw(st.integers(2, 5))])
+        weights = st.fixed_dictionaries(dict.fromkeys(values, numbers)).filter(lambda one: any(one.values()))
+        items[place] = {"id": f"f{place}", "values": values, "repeatable": True}
+        items[place]["default"] = draw(weights.map(_normalised))
+        items[place]["distributions"] = draw(st.dictionaries(names, weights.map(_normalised)))
+        some = st.integers(0, len(values) - 1) | st.none()
+        responses = [(item, draw(some) if item == place else outcome) for item, outcome in responses]
+    return document, responses
+
+
 class Reference:
     """A state is the set of the conditions present, with whether it is only a look-alike of them."""
 
@@ -79,6 +95,16 @@ class Reference:
             return (self.absence(place, (present, False)) + average) / 2
         return (1 - self.items[place]["leak"]) * math.prod(1 - self.link(name, place) for name in present)
 
+    def chances(self, place, state):
+        """Of each outcome."""
+        item, (present, alike) = self.items[place], state
+        if "values" not in item:
+            return [absent := self.absence(place, state), 1 - absent]
+        [name], priors = present, _normalised(self._priors())
+        own = {other: item["distributions"].get(other, item["default"]) for other in priors}
+        average = {value: sum(p * own[other][value] for other, p in priors.items()) for value in item["values"]}
+        return [(own[name][value] + average[value]) / 2 if alike else own[name][value] for value in item["values"]]
+
     def link(self, name, place):
         """Passed up from the narrower findings or, failing that, down from the broader."""
         own = [item for other, item in enumerate(self.items) if other == place or place in self.broader(other)]
@@ -100,8 +126,8 @@ class Reference:
 
     def after(self, place):
         """For each outcome that is possible, its probability and the posterior that follows."""
-        absent = {state: self.absence(place, state) for state in self.posterior}
-        joints = [{state: p * abs(x - absent[state]) for state, p in self.posterior.items()} for x in (0, 1)]
+        rows = [[p * chance for chance in self.chances(place, state)] for state, p in self.posterior.items()]
+        joints = [dict(zip(self.posterior, column, strict=True)) for column in zip(*rows, strict=True)]
         return [(sum(joint.values()), _normalised(joint)) for joint in joints if sum(joint.values()) > 1e-12]
 
     def information(self, place, about=None):
@@ -134,7 +160,9 @@ class Reference:
         weights = self._prior(
             {self.document["factors"][place - count]["id"] for place, _ in responses if place >= count}
         )
-        present, absent = ([place for place, x in responses if place < count and x == outcome] for outcome in (1, 0))
+        known = [(place, x) for place, x in responses if place < count and x is not None]
+        valued = [(place, x) for place, x in known if "values" in self.items[place]]
+        present, absent = ([place for place, x in known if (place, x) not in valued and x == side] for side in (1, 0))
         implied = set().union(*map(self.broader, present))
         if implied & set(absent):
             return {}
@@ -144,6 +172,7 @@ class Reference:
             state: weight
             * math.prod(1 - self.absence(place, state) for place in present)
             * math.prod(self.absence(place, state) for place in absent)
+            * math.prod(self.chances(place, state)[x] for place, x in valued)
             for state, weight in weights.items()
         }
 
@@ -151,3 +180,27 @@ class Reference:
 def _normalised(weights):
     total = sum(weights.values())
     return {key: weight / total for key, weight in weights.items()}
+
+
+def abdomen(**more):
+    """Pain by its site and its strength, and one yes/no finding. The numbers are illustrative."""
+    site = {"id": "site", "name": "Pain site", "values": ["none", "upper", "lower right", "<b>back"]}
+    site["distributions"] = {"appendicitis": {"lower right": 0.8, "upper": 0.15}, "gallstones": {"upper": 0.85}}
+    strength = {"id": "strength", "name": "Pain strength", "values": list(range(11))}
+    strength["distributions"] = {"gallstones": {"7": 0.2, "8": 0.3, "9": 0.2, "10": 0.1}}
+    return {
+        "kind": "network",
+        "title": "Abdomen",
+        "exclusive": True,
+        "conditions": [
+            {"id": "virus", "prior": 6},
+            {"id": "appendicitis", "prior": 1, "cant_miss": 0.02},
+            {"id": "gallstones", "prior": 2},
+        ],
+        "items": [
+            site | {"default": {"none": 0.9}},
+            {"id": "fever", "leak": 0.05, "links": {"virus": 0.6, "appendicitis": 0.5}},
+            strength | {"default": {"0": 0.5, "1": 0.2, "2": 0.1}},
+        ],
+        **more,
+    }

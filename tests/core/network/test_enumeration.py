@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.belief import Label
-from tests.core.network.reference import Reference, cases, network, told, with_certainties
+from tests.core.network.reference import Reference, cases, network, told, valued_cases, with_certainties
 
-either_kind = cases(with_certainties, most=5) | cases(with_certainties, exclusive=True)
+either_kind = cases(with_certainties, most=5) | cases(with_certainties, exclusive=True) | valued_cases(with_certainties)
 
 
 @given(either_kind)
@@ -20,10 +20,10 @@ def test_the_enumeration_gives_the_posterior_and_the_chance_of_each_finding(case
         on = frozenset(name for name, row in zip(reference.names, has, strict=True) if row.all())
         assert probability == pytest.approx(reference.combinations()[on], abs=1e-9)
     for place in range(len(reference.items)):
-        absent = sum(p * reference.absence(place, state) for state, p in reference.posterior.items())
+        chances = sum(p * np.array(reference.chances(place, state)) for state, p in reference.posterior.items())
         rows = enumeration.item_of == place
-        assert enumeration.outcomes[rows].tolist() == [0, 1]
-        assert enumeration.chances[rows] @ weights == pytest.approx([absent, 1 - absent], abs=1e-9)
+        assert enumeration.outcomes[rows].tolist() == list(range(len(chances)))
+        assert enumeration.chances[rows] @ weights == pytest.approx(chances, abs=1e-9)
 
 
 @given(either_kind, st.lists(st.sampled_from(["in", "out", "either"]), min_size=7, max_size=7))

@@ -17,11 +17,11 @@ from core.stopping import Reason, Stopping
 from core.strategy import Strategy
 from tests import samples
 from tests.brute_force import entropy
-from tests.core.network.reference import Reference, cases, network, told, with_certainties
+from tests.core.network.reference import Reference, cases, network, told, valued_cases, with_certainties
 
 SEEDS = seeds_for(0)
 DEFAULT = Strategy(information, Stopping(0.95, information=0.001))
-small = cases(most=5) | cases(with_certainties, most=5) | cases(exclusive=True)
+small = cases(most=5) | cases(with_certainties, most=5) | cases(exclusive=True) | valued_cases(with_certainties)
 
 
 @given(small)

@@ -31,6 +31,8 @@ from app.sessions import api as sessions_api
 from app.sessions import examinee
 from app.sessions import pages as sessions_pages
 from app.settings import Settings
+from app.studies import api as studies_api
+from app.studies import pages as studies_pages
 from app.web.context import Transaction
 from app.web.guard import MAX_UPLOAD_MB, Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
@@ -43,6 +45,7 @@ _API_ROUTERS = [
     console_api.router,
     importing_api.router,
     calibration_api.router,
+    studies_api.router,
     jobs_api.router,
 ]
 _PAGE_ROUTERS = [
@@ -51,6 +54,7 @@ _PAGE_ROUTERS = [
     people_pages.router,
     importing_pages.router,
     calibration_pages.router,
+    studies_pages.router,
     jobs_pages.router,
     instruments_pages.router,
     drafts_pages.router,

@@ -21,6 +21,8 @@ class Settings(BaseSettings):
 
     database_url: str = Field(default_factory=_default_database)
     public_url: str = "http://127.0.0.1:8000"
+    scheduler: str | None = None
+    study_workers: int | None = Field(default=None, ge=1)
 
     @field_validator("public_url")
     @classmethod

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import accounts, asking, calibrating, checking, converting, drafts, serve, studies
+from app.cli import accounts, asking, calibrating, checking, comparing, converting, drafts, serve, studies
 from app.errors import AscertainError
 
 cli = typer.Typer(
@@ -21,6 +21,7 @@ cli.command()(converting.template)
 cli.command("next")(asking.next_item)
 cli.command()(studies.simulate)
 cli.command()(studies.replay)
+cli.command()(comparing.study)
 cli.command()(calibrating.calibrate)
 cli.command()(accounts.recover)
 cli.add_typer(drafts.drafts, name="drafts")

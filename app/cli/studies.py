@@ -1,24 +1,21 @@
 """Commands that run many tests: on simulated subjects, or on recorded responses."""
 
-import sys
 import time
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from app.cli.common import AsJson, emit
+from app.cli.common import AsJson, emit, progress_bar
 from app.cli.inputs import Plan, content_of, takes_instrument, takes_plan
 from app.errors import InvalidError
+from app.studies import MAX_SUBJECTS
 from app.wording import counted
 
 if TYPE_CHECKING:
     from app.files.responses import Recorded
     from app.instruments.instrument import Instrument
-    from core.simulation import Trial
 
-MAX_SUBJECTS = 1_000_000
 PEOPLE_START = b"subject,items,decision,"
 
 Responses = Annotated[
@@ -30,10 +27,13 @@ Missing = Annotated[
 People = Annotated[
     Path | None, typer.Option(metavar="OUT.csv", help="Write each subject's decision and probabilities as a table.")
 ]
+Processes = Annotated[
+    int | None,
+    typer.Option(min=1, max=1024, metavar="N", help="How many processes. By default one a core, if the work is long."),
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
-_UNCALIBRATED = (
-    "The instrument is uncalibrated, so these figures rest on assumed parameters. See `ascertain calibrate`."
-)
+UNCALIBRATED = "The instrument is uncalibrated, so these figures rest on assumed parameters. See `ascertain calibrate`."
 _SHARES = {
     "agreement": "The decision is the same as from all recorded responses for",
     "accuracy": "The decision is the true state for",
@@ -48,15 +48,21 @@ def simulate(
     instrument: "Instrument",
     plan: Plan,
     subjects: Annotated[int, typer.Option("--subjects", "-n", min=1, max=MAX_SUBJECTS, metavar="N")] = 1000,
+    workers: Processes = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Test subjects drawn from the prior: how long are their tests, and how often right?"""
-    from app.instruments import studies
+    from app.studies import runs
+    from app.studies.chunks import Cohort
+    from app.studies.workers import Workers
 
     strategy = instrument.strategy_with(plan.choice)
-    trials, seconds = _run(studies.simulate(instrument, strategy, subjects, plan.seed), subjects)
-    figures = studies.figures(trials, "accuracy") | {"seconds": seconds, "strategy": strategy.model_dump()}
-    _report(instrument, figures, as_json)
+    with progress_bar("Testing") as report:
+        started = time.perf_counter()
+        figures = runs.simulate(Cohort(instrument, subjects, plan.seed), strategy, Workers(workers, scheduler), report)
+        seconds = time.perf_counter() - started
+    _report(instrument, figures | {"seconds": seconds, "strategy": strategy.model_dump()}, as_json)
 
 
 @takes_instrument
@@ -67,23 +73,26 @@ def replay(
     plan: Plan,
     missing: Missing = "unknown",
     people: People = None,
+    workers: Processes = None,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
 ) -> None:
     """Give each recorded subject the adaptive test. With --json, list each one's decision."""
     from app.calibration.people import from_runs
     from app.instruments import studies
     from app.sessions.views import decision_of, reason_of
-    from core import simulation
+    from app.studies import runs
+    from app.studies.chunks import Cohort
+    from app.studies.workers import Workers
 
     check_target(people, ".csv", PEOPLE_START)
     strategy = instrument.strategy_with(plan.choice)
     recorded = recorded_in(responses, instrument, missing)
-    if people:
-        model, engine = instrument.model_for(strategy), instrument.engine(strategy)
-        pending = simulation.replay(model, engine, recorded.outcomes, plan.seed, recorded.presenting, marginals=True)
-    else:
-        pending = studies.replay(instrument, strategy, recorded, plan.seed)
-    trials, seconds = _run(pending, len(recorded.subjects))
+    cohort, marginals = Cohort(instrument, recorded, plan.seed), bool(people or instrument.network or recorded.truth)
+    with progress_bar("Testing") as report:
+        started = time.perf_counter()
+        trials = runs.replay(cohort, strategy, marginals, Workers(workers, scheduler), report)
+        seconds = time.perf_counter() - started
     if people:
         write(people, from_runs(instrument, recorded.subjects, [trial.run for trial in trials]))
     presented = recorded.presenting[:, : len(instrument.items)].sum(axis=1).tolist()
@@ -98,7 +107,7 @@ def replay(
             f"For {counted(conflicted, 'subject')}, the instrument holds some responses to be impossible together; "
             "the later ones were set aside. `ascertain next` names them."
         )
-    figures = studies.figures(trials, "agreement")
+    figures = runs.figures([runs.counts_of(trials)], "agreement")
     if recorded.truth:
         figures |= studies.against_truth(instrument, trials, recorded.truth)
     _report(
@@ -136,17 +145,6 @@ def write(out: Path, text: str) -> None:
         raise InvalidError(f"{out}: {error.strerror}.") from None
 
 
-def _run(pending: "Iterable[Trial]", total: int) -> "tuple[list[Trial], float]":
-    """The trials and the seconds that they took, with a progress bar on a terminal."""
-    if sys.stderr.isatty():
-        from rich.console import Console
-        from rich.progress import track
-
-        pending = track(pending, "Testing", total, console=Console(stderr=True), transient=True)
-    started = time.perf_counter()
-    return list(pending), time.perf_counter() - started
-
-
 def _report(instrument: "Instrument", figures: dict[str, Any], as_json: bool) -> None:
     reasons = ", ".join(f"{why} {count:,}" for why, count in figures["reasons"].items())
     lines = [
@@ -154,7 +152,7 @@ def _report(instrument: "Instrument", figures: dict[str, Any], as_json: bool) ->
         *(f"{claim} {figures[share]:.1%}." for share, claim in _SHARES.items() if share in figures),
         f"Stopped by: {reasons}. Took {figures['seconds']:.2f} s.",
         *([] if figures["exact"] else ["Inference was approximate for some or all of them."]),
-        *([] if instrument.calibrated else [_UNCALIBRATED]),
+        *([] if instrument.calibrated else [UNCALIBRATED]),
         *(f"Warning: {warning}" for warning in figures.get("warnings", ())),
     ]
     emit(figures | {"calibrated": instrument.calibrated}, as_json, "\n".join(lines))

@@ -1,6 +1,7 @@
 """The process that does one job. The server starts it."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -22,4 +23,5 @@ def work(database: Database, attempt: Attempt) -> None:
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)  # Examinees' answers come first.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     work(Database(Settings().database_url), Attempt(sys.argv[1], int(sys.argv[2])))

@@ -1,14 +1,13 @@
 """Many tests at once, on simulated subjects or on recorded responses, and the figures that sum them up."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
-from typing import Any
 
 import numpy as np
 
 from app.files.cases import read_cases
 from app.files.responses import Recorded, read_responses
+from app.instruments.codings import codings
 from app.instruments.instrument import Instrument
 from app.instruments.outcomes import is_binary
 from app.instruments.strategies import StrategyInForce
@@ -26,7 +25,7 @@ def read_recorded(instrument: Instrument, name: str, content: bytes, *, missing_
         valued, conditions = [finding for finding in findings if finding.values], list(instrument.names)
         recorded = read_cases(name, content, items, aliases, conditions, missing_absent=missing_absent, valued=valued)
     else:
-        recorded = read_responses(name, content, items)
+        recorded = read_responses(name, content, items, codings(instrument.items.values()))
         if missing_absent:
             fill_as_absent(instrument, recorded)
     recorded.presenting[:, len(instrument.items) :] = True
@@ -60,17 +59,6 @@ def replay(instrument: Instrument, strategy: StrategyInForce, recorded: Recorded
     return simulation.replay(
         model, instrument.engine(strategy), recorded.outcomes, seed, recorded.presenting, marginals
     )
-
-
-def figures(trials: Sequence[Trial], measure: str) -> dict[str, Any]:
-    """`measure` names the share of decisions that equal their reference."""
-    return {
-        "subjects": len(trials),
-        "mean_items": fmean(trial.run.length for trial in trials),
-        measure: fmean(trial.run.decision.label == trial.reference for trial in trials),
-        "reasons": dict(Counter(trial.run.reason.name.lower() for trial in trials).most_common()),
-        "exact": all(trial.run.exact for trial in trials),
-    }
 
 
 def against_truth(instrument: Instrument, trials: Sequence[Trial], truth: Sequence[Sequence[str]]) -> dict[str, float]:

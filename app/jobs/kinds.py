@@ -15,4 +15,5 @@ class Kind(NamedTuple):
 
 KINDS = {
     "calibration": Kind("Calibration", "Estimating", "/calibrations", "app.calibration.service"),
+    "study": Kind("Study", "Testing the subjects", "/studies", "app.studies.service"),
 }

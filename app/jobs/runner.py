@@ -13,6 +13,8 @@ from app.jobs.attempts import Attempt, claim
 from app.jobs.tables import Job
 
 _POLL_SECONDS = 0.5
+_GRACE_SECONDS = 2
+"""For a job to tidy up in before it is killed."""
 _MOST_LOST = 3
 _LOST = "The job stopped without a result, perhaps for lack of memory. The server's log may say more."
 
@@ -63,4 +65,7 @@ def _run(database: Database, attempt: Attempt, stopping: threading.Event) -> Non
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL_SECONDS)
         finally:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_GRACE_SECONDS)
             process.kill()

@@ -11,7 +11,7 @@ MAX_BODY_MB = 20
 MAX_UPLOAD_MB = 80
 """For the routes that take files: the HPO's two come to 44 MB."""
 
-_UPLOADS = ("/import", "/calibrations", "/api/v1/imports", "/api/v1/calibrations")
+_UPLOADS = ("/import", "/calibrations", "/studies", "/api/v1/imports", "/api/v1/calibrations", "/api/v1/studies")
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "

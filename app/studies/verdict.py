@@ -1,0 +1,81 @@
+"""A study's figures, and its answer, in words."""
+
+from app.errors import listing
+from app.studies.results import Contender, Figure, Study
+from core import intervals
+
+
+def share(value: float) -> str:
+    """An estimate from a sample is never certain."""
+    return ">99.9%" if value >= 0.9995 else "<0.1%" if value < 0.0005 else f"{value:.1%}"
+
+
+def worded(figure: Figure, kind: str, signed: bool = False) -> tuple[str, str]:
+    """The value and its interval. `kind` is a measure, `share` or `length`."""
+
+    def number(value: float) -> str:
+        if kind in ("accuracy", "agreement", "share"):
+            return f"{100 * value:+.1f}" if signed else share(value)
+        digits = {"length": 0, "items": 2}.get(kind, 2 if max(abs(figure.low), abs(figure.high)) >= 1 else 4)
+        return f"{value:{'+' * signed},.{digits}f}"
+
+    value, low, high = (number(value).replace("-", "−") for value in (figure.value, figure.low, figure.high))
+    return value, f"{low} to {high}"
+
+
+def answer(study: Study) -> list[str]:
+    """A headline, what the first strategy does, and how each of the others differs from it."""
+    first, *others = study.strategies
+    right = "is right" if study.measure == "accuracy" else "agrees with the full test"
+    return [
+        _headline(study),
+        f"A takes {first.means.items.value:.1f} items on average and {right} for {share(first.means.right.value)}.",
+        *(_against(other, study.measure) for other in others),
+    ]
+
+
+def _headline(study: Study) -> str:
+    """Only what the intervals of the paired differences bear out."""
+    first, *others = study.strategies
+    if not others:
+        return first.name
+    signs = {one.letter: (gap.items.sign, gap.right.sign) for one in others if (gap := one.differences)}
+    if better := [letter for letter, (items, right) in signs.items() if items < 0 < right]:
+        return f"{_are(better)} both shorter and better than A"
+    if shorter := [letter for letter, (items, right) in signs.items() if items < 0 and right == 0]:
+        return f"{_are(shorter)} shorter than A, with no clear loss of {study.measure}"
+    if surer := [letter for letter, (items, right) in signs.items() if right > 0 and items == 0]:
+        return f"{_are(surer)} better than A, and not clearly longer"
+    if all(both == (0, 0) for both in signs.values()):
+        return "These subjects show no clear difference between the strategies"
+    return f"No strategy beats A on length or {study.measure} without losing on the other"
+
+
+def _are(letters: list[str]) -> str:
+    return f"{listing(letters)} {'are' if letters[1:] else 'is'}"
+
+
+def _against(one: Contender, measure: str) -> str:
+    assert one.differences
+    items, right = one.differences.items, one.differences.right
+    length = (
+        f"{_amount(items.value)} {'more' if items.sign > 0 else 'fewer'} items" if items.sign else "about as many items"
+    )
+    change = f"{_amount(100 * right.value)} points {'more' if right.sign > 0 else 'less'}"
+    return f"{one.letter} takes {length}, with {change if right.sign else 'no clear difference in'} {measure}."
+
+
+def _amount(value: float) -> str:
+    return f"{abs(value):.1f}" if abs(value) >= 0.1 else f"{abs(value):.1g}"
+
+
+def reliability(one: Contender) -> str:
+    """Whether the probabilities stated, over all its decisions, lie within the interval of what came true."""
+    count = sum(band.decisions for band in one.reliability)
+    stated = sum(band.decisions * band.stated for band in one.reliability) / count
+    true = intervals.share(round(sum(band.decisions * band.true.value for band in one.reliability)), count)
+    judged = "too sure" if stated > true.high else "too cautious" if stated < true.low else "in line"
+    return (
+        f"{one.letter} stated {share(stated)} on average, and {share(true.value)} "
+        f"({share(true.low)} to {share(true.high)}) came true: {judged}."
+    )

@@ -11,13 +11,8 @@ from app.wording import percent
 
 if TYPE_CHECKING:
     from app.instruments.instrument import Instrument
-    from app.sessions.views import Outcome, View
-
-_SPELLINGS: "dict[Outcome, tuple[str, ...]]" = {
-    1: ("1", "right", "present"),
-    0: ("0", "wrong", "absent"),
-    None: ("null", "unknown", ""),
-}
+    from app.instruments.outcomes import Outcome
+    from app.sessions.views import View
 
 
 class _Typed(NamedTuple):
@@ -32,22 +27,28 @@ def next_item(
     instrument: "Instrument",
     plan: Plan,
     told: Annotated[
-        list[str] | None, typer.Argument(metavar="[ITEM=OUTCOME]...", help="An outcome is 1, 0 or null.")
+        list[str] | None,
+        typer.Argument(metavar="[ITEM=OUTCOME]...", help="An outcome is 1, 0, a category, a score or null."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the belief after some responses, and the best items to give next."""
+    from app.instruments import outcomes
     from app.sessions import views
 
     strategy = instrument.strategy_with(plan.choice)
     responses: list[_Typed] = []
     for text in told or ():
-        item, equals, written = text.rpartition("=")
-        outcomes = [outcome for outcome, spellings in _SPELLINGS.items() if written.lower() in spellings]
-        if not equals or not outcomes:
-            raise InvalidError(f"Cannot read the response {text!r}. Write ITEM=1, ITEM=0 or ITEM=null.")
+        # An item's id may hold an equals sign, and so may a category.
+        cuts = [place for place, sign in enumerate(text) if sign == "="]
+        if not cuts:
+            raise InvalidError(f"Cannot read the response {text!r}. Write ITEM=1, ITEM=0, ITEM=VALUE or ITEM=null.")
+        cut = max(cuts, key=lambda place: (text[:place] in instrument.items, place))
+        item = text[:cut]
         views.must_be_open(instrument, responses, item)
-        responses.append(_Typed(item, outcomes[0], presenting=item in instrument.factors))
+        responses.append(
+            _Typed(item, outcomes.parsed(instrument.item(item), text[cut + 1 :]), presenting=item in instrument.factors)
+        )
     offer = views.ask(instrument, strategy, plan.seed, responses)
     view = views.view(instrument, strategy, responses, offer, len(responses))
     if view.conflict:
@@ -59,13 +60,16 @@ def next_item(
 
 
 def _print(instrument: "Instrument", view: "View") -> None:
+    from app.instruments import outcomes
     from app.reports.summary import Summary
 
     summary = Summary(instrument, view)
     if view.done:
         typer.echo(f"Done. {summary.why_stopped}\n{summary.headline}.")
     else:
-        typer.echo(f"Give {view.next[0].item} next.")
+        item = instrument.item(view.next[0].item)
+        takes = "" if outcomes.is_binary(item) else f" It takes {outcomes.possible(item)}."
+        typer.echo(f"Give {item.id} next.{takes}")
         rows = [(instrument.title_of(ranked.item), f"{ranked.score:.4f}") for ranked in view.next]
         table(["Item", view.strategy.select], rows)
     likeliest = "Likeliest combination" if instrument.network else "Likeliest"
@@ -73,6 +77,8 @@ def _print(instrument: "Instrument", view: "View") -> None:
     shown = summary.leading(10) if instrument.network else view.marginals.items()
     heading = {"skills": "Skill", "poset": "At or above", "network": "Condition"}[instrument.document.kind]
     table([heading, "Probability"], [(instrument.names[name], percent(chance)) for name, chance in shown])
+    for outlier in view.outlying:
+        typer.echo(outlier.message)
     if summary.not_ruled_out:
         typer.echo(f"Not ruled out: {listing(summary.not_ruled_out)}.")
     if view.unexplained:

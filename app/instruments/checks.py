@@ -6,6 +6,7 @@ from app.errors import listing
 from app.instruments.instrument import Instrument
 from app.instruments.kinds import posets
 from app.instruments.kinds.base import Weaknesses
+from app.instruments.outcomes import score_of
 from app.questions.markup import formula_errors
 from core.poset.model import PosetModel
 
@@ -42,6 +43,10 @@ def _of_questions(instrument: Instrument) -> Weaknesses:
         yield (
             "Items with no question, whose outcomes must be entered at the desk",
             [item.id for item in items if not item.question],
+        )
+        yield (
+            "Scored items with a question, which only the desk shows, as a score is entered by the examiner",
+            [item.id for item in items if item.question and score_of(item)],
         )
     yield (
         "Items with a formula that cannot be shown",

@@ -19,6 +19,7 @@ from app.instruments.kinds import losses, posets
 from app.instruments.kinds.base import Item
 from app.instruments.kinds.network_document import NetworkDocument
 from app.instruments.kinds.poset_documents import ScoredItem
+from app.instruments.outcomes import is_binary
 from app.instruments.strategies import Inference, StrategyChoice, StrategyInForce
 from app.wording import spoken
 from core.belief import Model
@@ -98,6 +99,10 @@ class Instrument:
     def calibrated(self) -> bool:
         defaults = any(isinstance(item, ScoredItem) and item.on_defaults for item in self.items.values())
         return not (defaults or self.document.uncalibrated)
+
+    @cached_property
+    def all_binary(self) -> bool:
+        return all(map(is_binary, self.items.values()))
 
     @property
     def has_questions(self) -> bool:

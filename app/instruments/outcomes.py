@@ -14,12 +14,6 @@ Outcome = int | float | str | None
 _BINARY = {"1": 1, "right": 1, "present": 1, "0": 0, "wrong": 0, "absent": 0}
 _NUMBER = re.compile(r"[-+]?([0-9]{1,30}([.,][0-9]{0,30})?|[.,][0-9]{1,30})(e[-+]?[0-9]{1,2})?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
-_NORMS = {
-    "raw": "raw score",
-    "age": "normed for age",
-    "education": "normed for education",
-    "age_and_education": "normed for age and education",
-}
 
 
 class Category(NamedTuple):
@@ -117,21 +111,17 @@ def worded(item: Item, outcome: Outcome, binary: Sequence[str] = ("Wrong", "Righ
     return binary[outcome == 1]
 
 
+def spelt(outcome: Outcome) -> str:
+    """As `parsed` reads it back."""
+    return "" if outcome is None else written(outcome)
+
+
 def possible(item: Item) -> str:
     """What the item takes, to end a sentence."""
     if score := score_of(item):
-        return f"a {'whole ' * score.whole}number from {range_of(score)}"
+        return f"a {'whole ' * score.whole}number from {score.extent}"
     categories = categories_of(item)
     return f"one of {listing([category.text for category in categories], 12)}" if categories else "1 or 0"
-
-
-def range_of(score: Score) -> str:
-    return f"{written(score.min)} to {written(score.max)} {score.unit}".strip()
-
-
-def described(score: Score) -> str:
-    """What whoever enters a score must know of it."""
-    return f"{range_of(score)}, {_NORMS[score.norms]}. {score.better.capitalize()} is better."
 
 
 def _named(categories: Sequence[Category], outcome: float | str) -> Category | None:
@@ -151,5 +141,5 @@ def _number(text: str) -> float | None:
 
 
 def _impossible(item: Item, outcome: float | str) -> InvalidError:
-    shown = repr(outcome[:40]) if isinstance(outcome, str) else written(outcome) if abs(outcome) < 1e30 else "That"
-    return InvalidError(f"{shown} is not possible for {item.id}, which takes {possible(item)}.")
+    shown = repr(outcome[:40]) if isinstance(outcome, str) else written(outcome) if abs(outcome) < 1e30 else "given"
+    return InvalidError(f"The outcome {shown} is not possible for {item.id}, which takes {possible(item)}.")

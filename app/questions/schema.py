@@ -105,7 +105,7 @@ class MultipleChoice(_ChoiceQuestion):
     key: tuple[ChoiceId, ...] = Field(
         min_length=1,
         max_length=MAX_CHOICES,
-        description="The ids of the right choices. An answer is right only if it is exactly this set.",
+        description="The ids of the right choices. An answer is wholly right only if it is exactly this set.",
     )
 
     @model_validator(mode="after")

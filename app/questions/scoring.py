@@ -29,6 +29,18 @@ def score(question: Question, answer: Sequence[str]) -> int:
             return int(_chosen(question, answer) == _right_ids(question))
 
 
+def credit(question: Question, answer: Sequence[str]) -> Fraction:
+    """From 0 to 1. With several right choices: the share of them chosen, less the share of the wrong ones chosen.
+
+    So ticking everything earns nothing.
+    """
+    if not isinstance(question, MultipleChoice):
+        return Fraction(score(question, answer))
+    chosen, right = _chosen(question, answer), _right_ids(question)
+    penalty = Fraction(len(chosen - right), max(1, len(question.choices) - len(right)))
+    return max(Fraction(0), Fraction(len(chosen & right), len(right)) - penalty)
+
+
 def answer_text(question: Question, answer: Sequence[str]) -> str:
     """The answer as inline Markdown. What was typed is escaped, so that it renders as typed.
 

@@ -1,25 +1,31 @@
-"""Sessions as staff see them: the list, an open session live, a closed one's report, and the export."""
+"""Sessions as staff see them: the list, an open session live with its desk, a closed one's report, and the export."""
 
 from typing import Annotated, Any
 
-from fastapi import Query, Response
+from fastapi import Form, Query, Response
 
 from app.accounts import people
 from app.accounts.access import SignedIn
 from app.accounts.actor import Actor
 from app.database import Db
+from app.errors import InvalidError
+from app.instruments import outcomes
 from app.instruments import service as instruments
 from app.instruments.tables import Published
 from app.reports import hasse
 from app.reports.results import results_csv
 from app.reports.summary import Summary
-from app.sessions import access
+from app.sessions import access, entering
 from app.sessions.log import Log
+from app.sessions.marking import delivered
+from app.sessions.pages import Place, Step, Text
 from app.web.context import Paging, Transaction
 from app.web.downloads import spreadsheet
 from app.web.pages import Page, Pages, page_router
 
 router = page_router()
+
+Entered = Annotated[str, Form(max_length=200)]
 
 
 @router.get("/sessions")
@@ -42,11 +48,64 @@ def watch(
 
 
 @router.get("/sessions/{session_id}/desk")
-def desk(session_id: str, page: Pages, actor: SignedIn, db: Transaction, seen: int = 0) -> Response:
-    return _show(page, db, actor, access.to_change(db, actor, session_id), "/desk", seen)
+def desk(session_id: str, page: Pages, actor: SignedIn, db: Transaction, seen: int = 0, item: str = "") -> Response:
+    """`item` is one to enter out of turn."""
+    return _show(page, db, actor, access.to_change(db, actor, session_id), "/desk", seen, item=item)
 
 
-def _show(page: Page, db: Db, actor: Actor, whole: Log, place: str, seen: int, revision: int | None = None) -> Response:
+@router.post("/sessions/{session_id}/responses")
+def respond(
+    session_id: str,
+    page: Pages,
+    actor: SignedIn,
+    db: Transaction,
+    step: Step,
+    item: Text,
+    outcome: Entered = "",
+    place: Place = "",
+) -> Response:
+    log = access.to_change(db, actor, session_id)
+    try:
+        entering.respond(db, actor, log, step, item, outcome)
+    except InvalidError as error:
+        if not error.field or log.instrument.network or log.closings or item not in log.open_items:
+            raise
+        return _show(page, db, actor, log, "/desk", item=item, error=error)
+    return page.go(f"/sessions/{session_id}{place or '/desk'}")
+
+
+@router.post("/sessions/{session_id}/corrections")
+def correct(
+    session_id: str,
+    page: Pages,
+    actor: SignedIn,
+    db: Transaction,
+    step: Step,
+    response: Step,
+    outcome: Entered = "",
+    place: Place = "",
+) -> Response:
+    log = access.to_change(db, actor, session_id)
+    try:
+        entering.correct(db, actor, log, step, response, outcome)
+    except InvalidError as error:
+        if not error.field or log.instrument.network:
+            raise
+        return _show(page, db, actor, log, place, error=error)
+    return page.go(f"/sessions/{session_id}{place}", "The entry is changed.")
+
+
+def _show(
+    page: Page,
+    db: Db,
+    actor: Actor,
+    whole: Log,
+    place: str,
+    seen: int = 0,
+    revision: int | None = None,
+    item: str = "",
+    error: InvalidError | None = None,
+) -> Response:
     """`seen` is the length of the log that a polling page already shows."""
     if whole.instrument.network:
         return page.go(f"/sessions/{whole.session.id}/console" + (f"?revision={revision}" if revision else ""))
@@ -55,7 +114,13 @@ def _show(page: Page, db: Db, actor: Actor, whole: Log, place: str, seen: int, r
     log = whole.as_of(revision)
     template = "reports/report.html" if log.closings else "reports/live.html"
     return page.show(
-        template, place=place, diagram=hasse.draw(log.instrument, log.belief), **shown(db, actor, whole, log)
+        template,
+        error=error,
+        place=place,
+        chosen=log.instrument.item(item) if item in log.open_items else None,
+        by_link=bool(log.offered and delivered(log.offered)),
+        diagram=hasse.draw(log.instrument, log.belief),
+        **shown(db, actor, whole, log),
     )
 
 
@@ -65,6 +130,7 @@ def shown(db: Db, actor: Actor, whole: Log, log: Log) -> dict[str, Any]:
     readers = access.readers(db, log.session) if in_charge else []
     return {
         "log": log,
+        "outcomes": outcomes,
         "version": db.get_one(Published, log.session.instrument_id).version,
         "revisions": whole.closings,
         "summary": Summary(log.instrument, log.view),

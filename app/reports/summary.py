@@ -7,6 +7,7 @@ from typing import NamedTuple
 from app.errors import listing
 from app.instruments.instrument import Instrument
 from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.outcomes import score_of
 from app.sessions.views import LikelyState, View
 from app.wording import counted, percent
 
@@ -31,6 +32,13 @@ class Summary:
         return self.instrument.document.kind == "skills"
 
     @property
+    def against_norms(self) -> bool:
+        """Normed scores compare a person with their peers, so the result speaks of what is expected, not of mastery."""
+        if not self.of_skills or self.instrument.all_binary:
+            return False
+        return any(score and score.norms != "raw" for score in map(score_of, self.instrument.items.values()))
+
+    @property
     def headline(self) -> str:
         decision = self.view.decision
         if self.instrument.network:
@@ -48,6 +56,9 @@ class Summary:
             return f"In state {self.name_of(decision)}"
         total, mastered = len(self.instrument.names), len(decision.state)
         open_ended = f"; {len(decision.undetermined)} undetermined" if decision.undetermined else ""
+        if self.against_norms:
+            below = [bar.name for bar in self.bars if bar.verdict in ("ready", "lacks")]
+            return (f"Below expected: {listing(below)}" if below else "No area is below expected") + open_ended
         return f"Has mastered {mastered} of {counted(total, 'skill')}{open_ended}"
 
     @property

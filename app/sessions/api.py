@@ -9,9 +9,10 @@ from pydantic import BaseModel, Field
 from app.accounts.access import Caller
 from app.accounts.actor import Actor
 from app.instruments.fields import Name, Part
+from app.instruments.outcomes import Outcome
 from app.sessions import access, service
 from app.sessions.log import Conclusion, Given, Log, Remarks, Status, Why
-from app.sessions.views import Outcome, View
+from app.sessions.views import View
 from app.settings import Settings
 from app.web.context import Configuration, Paging, Transaction
 from app.web.lists import Listing
@@ -25,7 +26,9 @@ class Change(Part):
 
 class NewResponse(Remarks, Change):
     item: Name = Field(description="Any item, not only the one offered.")
-    outcome: Outcome = Field(description="1 for right or present, 0 for wrong or absent, null for unknown.")
+    outcome: Outcome = Field(
+        description="1 for right or present, 0 for wrong or absent, a category or a score; null for unknown."
+    )
 
 
 class Undo(Change):

@@ -11,6 +11,7 @@ from app.errors import InvalidError
 from app.questions.prompt import choices_of, prompt_of
 from app.sessions import access, service
 from app.sessions.log import Log
+from app.sessions.marking import delivered
 from app.web.context import Transaction
 from app.web.pages import Page, Pages
 
@@ -48,13 +49,14 @@ def _show(page: Page, log: Log, error: InvalidError | None = None, typed: list[s
     title, item = log.instrument.document.title, log.offered
     if item is None:
         return page.show("sessions/finished.html", title=title)
+    asked = delivered(item)
     return page.show(
         "sessions/question.html",
         title=title,
         subject=log.session.subject,
         number=len(log.responses) + 1,
         step=log.step,
-        prompt=item.question and prompt_of(item.question),
+        prompt=asked and prompt_of(asked),
         error=error,
         typed=typed or [],
     )

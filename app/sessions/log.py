@@ -10,15 +10,16 @@ from pydantic import Field
 from sqlalchemy import select
 
 from app.database import Db
-from app.errors import NotFoundError
+from app.errors import InvalidError, NotFoundError
 from app.instruments import service as instruments
 from app.instruments.fields import Line, Part, Prose
 from app.instruments.instrument import Instrument
 from app.instruments.kinds.base import Item
+from app.instruments.outcomes import Outcome
 from app.instruments.strategies import StrategyInForce
 from app.sessions import views
 from app.sessions.tables import Entry, Session
-from app.sessions.views import Offer, Outcome, View
+from app.sessions.views import Offer, View
 from core.belief import Belief
 
 CHANGES = ("response", "correction", "undo")
@@ -116,6 +117,13 @@ class Log:
     def open_items(self) -> list[str]:
         used = {response.item for response in self.responses}
         return [item.id for item in self.instrument.items.values() if item.repeatable or item.id not in used]
+
+    def item_at(self, step: int) -> Item:
+        """That of the response given at `step`."""
+        name = self.changes[step].item if step < self.step else None
+        if name is None:
+            raise InvalidError(f"No response in force was given at step {step}.")
+        return self.instrument.item(name)
 
     def has_offered_since(self, step: int) -> bool:
         """Whether the offer at `step` still stands: a correction in between need not cost an examinee an answer."""

@@ -1,6 +1,6 @@
-"""The examiner's forms: start a session, enter and correct its outcomes, close it and share it."""
+"""The examiner's forms: start a session, withdraw a response, close it and share it."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import Form, Response
 from pydantic import TypeAdapter
@@ -13,8 +13,7 @@ from app.instruments.pages import show_overview
 from app.instruments.strategy_form import read_strategy
 from app.paging import Window
 from app.sessions import access, service
-from app.sessions.log import Conclusion, Remarks, Why
-from app.sessions.views import Outcome
+from app.sessions.log import Conclusion
 from app.web.context import Transaction
 from app.web.pages import Pages, page_router
 
@@ -24,11 +23,8 @@ Text = Annotated[str, Form()]
 Step = Annotated[int, Form(ge=0)]
 Place = Annotated[str, Form(pattern=r"^(/desk|/console(\?[\w=&%+.~/-]*)?)?$")]
 """Which page of the session a form goes back to."""
-Entered = Annotated[Literal["1", "0", "unknown", "cannot", "pending"], Form()]
 Several = Annotated[list[str], Form(default_factory=list)]
 
-_OUTCOMES: dict[str, Outcome] = {"1": 1, "0": 0}
-_STATUSES: dict[str, Why] = {"cannot": "cannot", "pending": "pending"}
 _CONCLUSION = TypeAdapter(Conclusion)
 _NEW_SESSION = TypeAdapter(service.NewSession)
 
@@ -59,45 +55,12 @@ def start(
     return page.go(f"/sessions/{log.session.id}{place}")
 
 
-@router.post("/sessions/{session_id}/responses")
-def respond(
-    session_id: str,
-    page: Pages,
-    actor: SignedIn,
-    db: Transaction,
-    step: Step,
-    item: Text,
-    outcome: Entered,
-    place: Place = "",
-) -> Response:
-    remarks = Remarks(status=_STATUSES.get(outcome))
-    service.respond(db, actor, session_id, step, item, _OUTCOMES.get(outcome), remarks)
-    return page.go(f"/sessions/{session_id}{place or '/desk'}")
-
-
 @router.post("/sessions/{session_id}/context")
 def set_context(
     session_id: str, page: Pages, actor: SignedIn, db: Transaction, context: Several, place: Place = ""
 ) -> Response:
     service.set_context(db, actor, session_id, [*filter(None, context)])
     return page.go(f"/sessions/{session_id}{place}")
-
-
-@router.post("/sessions/{session_id}/corrections")
-def correct(
-    session_id: str,
-    page: Pages,
-    actor: SignedIn,
-    db: Transaction,
-    step: Step,
-    response: Step,
-    outcome: Entered,
-    place: Place = "",
-) -> Response:
-    service.correct(
-        db, actor, session_id, step, response, _OUTCOMES.get(outcome), Remarks(status=_STATUSES.get(outcome))
-    )
-    return page.go(f"/sessions/{session_id}{place}", "The entry is changed.")
 
 
 @router.post("/sessions/{session_id}/undo")

@@ -16,12 +16,13 @@ from app.database import Db
 from app.errors import ConflictError, InvalidError, listing
 from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
+from app.instruments.outcomes import Outcome, checked
 from app.instruments.strategies import StrategyChoice
-from app.questions.scoring import score
 from app.sessions import access, views
 from app.sessions.log import Conclusion, Log, Remarks, read
+from app.sessions.marking import delivered, mark
 from app.sessions.tables import Entry, Session
-from app.sessions.views import Offer, Outcome
+from app.sessions.views import Offer
 
 _SEEDS = 2**53
 """Every JSON reader keeps a whole number below this exactly."""
@@ -75,13 +76,15 @@ def set_context(db: Db, actor: Actor, session_id: str, context: Sequence[str]) -
 
 def correct(db: Db, actor: Actor, session_id: str, step: int, target: int, outcome: Outcome, remarks: Remarks) -> Log:
     """After the close, this makes a new revision of the report."""
+    log = access.to_change(db, actor, session_id)
+    outcome = checked(log.item_at(target), outcome)
     entry = _entry("correction", actor, target=target, outcome=outcome, details=_details(outcome, remarks))
-    return _amend(db, actor, session_id, step, entry)
+    return _amend(db, actor, log, step, entry)
 
 
 def undo(db: Db, actor: Actor, session_id: str, step: int, target: int) -> Log:
     entry = _entry("undo", actor, target=target)
-    return _amend(db, actor, session_id, step, entry)
+    return _amend(db, actor, access.to_change(db, actor, session_id), step, entry)
 
 
 def close(db: Db, actor: Actor, session_id: str, step: int | None, written: Conclusion) -> Log:
@@ -105,9 +108,10 @@ def answer(db: Db, log: Log, step: int, given: Sequence[str] | None) -> Log:
 
     def change(log: Log) -> Log:
         item = log.offered
-        if item is None or item.question is None or not log.has_offered_since(step):
+        question = delivered(item) if item else None
+        if item is None or question is None or not log.has_offered_since(step):
             return log
-        outcome = 0 if given is None else score(item.question, given)
+        outcome = mark(item, question, given)
         logged = list(dict.fromkeys(filter(None, map(str.strip, given or ()))))
         log = _with_offer(log, _entry("response", None, item=item.id, outcome=outcome, answer=logged))
         return _closed(log, None) if log.offer.reason else log
@@ -115,7 +119,7 @@ def answer(db: Db, log: Log, step: int, given: Sequence[str] | None) -> Log:
     return _store(db, log, change)
 
 
-def _amend(db: Db, actor: Actor, session_id: str, step: int, entry: Entry) -> Log:
+def _amend(db: Db, actor: Actor, log: Log, step: int, entry: Entry) -> Log:
     def change(log: Log) -> Log:
         if _is_repeat(log, step, entry):
             return log
@@ -127,7 +131,7 @@ def _amend(db: Db, actor: Actor, session_id: str, step: int, entry: Entry) -> Lo
         log = _with_offer(log, entry)
         return _closed(log, actor) if log.closings else log
 
-    return _store(db, access.to_change(db, actor, session_id), change)
+    return _store(db, log, change)
 
 
 def _in_context(log: Log, actor: Actor, context: Sequence[str]) -> Log:
@@ -147,6 +151,7 @@ def _in_context(log: Log, actor: Actor, context: Sequence[str]) -> Log:
 def _response(log: Log, actor: Actor, item: str, outcome: Outcome, remarks: Remarks) -> Entry:
     if item in log.instrument.factors:
         remarks = Remarks(presenting=True)
+    outcome = checked(log.instrument.item(item), outcome)
     return _entry("response", actor, item=item, outcome=outcome, details=_details(outcome, remarks))
 
 

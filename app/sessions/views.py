@@ -6,10 +6,13 @@ from typing import Literal, Protocol, cast
 from pydantic import BaseModel, Field
 
 from app.errors import InvalidError, listing
+from app.instruments import outcomes
 from app.instruments.instrument import Instrument, progress_after
+from app.instruments.outcomes import Outcome
 from app.instruments.strategies import StrategyInForce
 from app.sessions import cautions
 from app.sessions.cautions import Cautions
+from app.sessions.outliers import Outlier, outlier
 from core import stopping
 from core.arrays import Floats
 from core.belief import Estimate, Model
@@ -18,8 +21,8 @@ from core.progress import Progress, Response, seeds_for
 from core.selection import TIE
 
 _FEW = 5
+_SIGNS = ("absent", "present")
 
-Outcome = Literal[0, 1] | None
 Reason = Literal[
     "probability",
     "settled",
@@ -86,13 +89,14 @@ class View(Cautions, Offer):
     states: list[LikelyState] = Field(description="The likeliest few.")
     decision: Decision
     conflict: Conflict | None
+    outlying: list[Outlier] = Field([], description="Scores far from any that are expected. They count for little.")
     strategy: StrategyInForce
 
 
 def progress_of(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[Told]) -> Progress:
     model = instrument.model_for(strategy)
     first, rest = ([response for response in responses if response.presenting is wanted] for wanted in (True, False))
-    return progress_after(model, _coded(model, first), _coded(model, rest))
+    return progress_after(model, _coded(instrument, model, first), _coded(instrument, model, rest))
 
 
 def must_be_open(instrument: Instrument, earlier: Sequence[Told], item: str) -> None:
@@ -129,6 +133,8 @@ def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[
     belief = progress_of(instrument, strategy, responses).belief
     conflict = _conflict(instrument, responses) if belief.conflicts[0] else None
     evidence = sum(response.outcome is not None and response.item in instrument.items for response in responses)
+    outlying = [found for response in responses if (found := outlier(instrument, response.item, response.outcome))]
+    evidence -= len(outlying)
     noted = cautions.of_network(belief) if instrument.network else Cautions()
     best = instrument.loss.decisions(belief)[0]
     # "None of these" is no all-clear for someone with a finding that nothing accounts for.
@@ -151,6 +157,7 @@ def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[
             instrument, best, belief.marginals()[0], offer.reason, 0 if conflict or doubted else evidence
         ),
         conflict=conflict,
+        outlying=outlying,
         strategy=strategy,
         **dict(noted),
     )
@@ -188,15 +195,18 @@ def _has_one_state(instrument: Instrument) -> bool:
     return instrument.document.kind == "poset" and len(instrument.names) == 1
 
 
-def _coded(model: Model, responses: Sequence[Told]) -> list[Response]:
-    return [(model.item_code(response.item), response.outcome) for response in responses]
+def _coded(instrument: Instrument, model: Model, responses: Sequence[Told]) -> list[Response]:
+    return [(model.item_code(one.item), outcomes.coded(instrument.item(one.item), one.outcome)) for one in responses]
 
 
 def _conflict(instrument: Instrument, responses: Sequence[Told]) -> Conflict:
     ordered = sorted(responses, key=lambda response: not response.presenting)
-    found = [ordered[place] for place in conflicting(instrument.model, _coded(instrument.model, ordered))]
+    found = [ordered[place] for place in conflicting(instrument.model, _coded(instrument, instrument.model, ordered))]
     if instrument.network:
-        named = [f"“{instrument.title_of(one.item)}” {'present' if one.outcome else 'absent'}" for one in found]
+        named = [
+            f"“{instrument.title_of(one.item)}” {outcomes.worded(instrument.item(one.item), one.outcome, _SIGNS)}"
+            for one in found
+        ]
     else:
         named = [f"{one.item}={one.outcome}" for one in found]
     cause = (

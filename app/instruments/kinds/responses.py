@@ -20,6 +20,12 @@ UNKNOWN = ("null", "unknown", "")
 Value = StrictInt | StrictFloat | Annotated[Name, StringConstraints(max_length=60)]
 Bounded = Annotated[float, Field(ge=-MAX_SCORE, le=MAX_SCORE)]
 Norms = Literal["raw", "age", "education", "age_and_education"]
+_NORMS = {
+    "raw": "raw score",
+    "age": "normed for age",
+    "education": "normed for education",
+    "age_and_education": "normed for age and education",
+}
 
 
 def written(value: float | str) -> str:
@@ -34,6 +40,10 @@ class Categories(Part):
     distributions: dict[str, list[Probability]] | None = Field(
         None, description="For `lacks` and `has`, or each gdina pattern: the probability of each value."
     )
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(map(written, self.values))
 
     @model_validator(mode="after")
     def _lists_agree(self) -> Self:
@@ -82,6 +92,15 @@ class Score(Part):
     distributions: dict[str, Normal | Tabulated] | None = Field(
         None, description="For `lacks` and `has`, or each gdina pattern: the density of the score."
     )
+
+    @property
+    def extent(self) -> str:
+        return f"{written(self.min)} to {written(self.max)} {self.unit}".strip()
+
+    @property
+    def summary(self) -> str:
+        """What whoever enters a score must know of it."""
+        return f"{self.extent}, {_NORMS[self.norms]}. {self.better.capitalize()} is better."
 
     @model_validator(mode="after")
     def _has_a_range(self) -> Self:

@@ -39,10 +39,10 @@ def mean(total: float, squares: float, count: int, least: float = -math.inf) -> 
 def shift(gained: float, changed: float, count: int) -> Interval:
     """Of the difference of two shares of the same subjects, of whom `changed` differ, for a net `gained`.
 
-    Half a subject is added to each of the four cells (Agresti and Min, 2005), so it has a width even if none differ.
+    A subject is added who changed in each direction (Bonett and Price, 2012), so it has a width even if none differ.
     """
     value, padded = gained / count, count + 2
-    half = _Z * math.sqrt(changed + 1 - gained**2 / padded) / padded
+    half = _Z * math.sqrt(changed + 2 - gained**2 / padded) / padded
     return Interval(value, max(-1, min(value, gained / padded - half)), min(1, max(value, gained / padded + half)))
 
 
@@ -55,4 +55,4 @@ def quantile(counts: Ints, level: float) -> Interval:
     count = int(reached[-1])
     below = bdtr(np.arange(count + 1), count, level)
     ranks = [math.ceil(level * count - 1e-9), below.searchsorted(_TAIL), below.searchsorted(1 - _TAIL) + 1]
-    return Interval(*map(float, reached.searchsorted(np.clip(ranks, 1, count))))
+    return Interval(*map(float, reached.searchsorted(np.array(ranks).clip(1, count))))

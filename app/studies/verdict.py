@@ -4,6 +4,9 @@ from app.errors import listing
 from app.studies.results import Contender, Figure, Study
 from core import intervals
 
+_SLACK = 0.005
+"""A stated probability this near to the interval is not worth a warning."""
+
 
 def share(value: float) -> str:
     """An estimate from a sample is never certain."""
@@ -74,7 +77,7 @@ def reliability(one: Contender) -> str:
     count = sum(band.decisions for band in one.reliability)
     stated = sum(band.decisions * band.stated for band in one.reliability) / count
     true = intervals.share(round(sum(band.decisions * band.true.value for band in one.reliability)), count)
-    judged = "too sure" if stated > true.high else "too cautious" if stated < true.low else "in line"
+    judged = "too sure" if stated > true.high + _SLACK else "too cautious" if stated < true.low - _SLACK else "in line"
     return (
         f"{one.letter} stated {share(stated)} on average, and {share(true.value)} "
         f"({share(true.low)} to {share(true.high)}) came true: {judged}."

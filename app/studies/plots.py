@@ -4,10 +4,12 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from app.studies.results import Contender, Figure, Study
+from app.studies.results import Band, Contender, Figure, Study
 
 MOST_ITEMS = 60
 """How many of the most used items are shown."""
+FEWEST_DECISIONS = 10
+"""A band with fewer would be all whisker."""
 
 Points = Sequence[tuple[Figure, Figure]]
 
@@ -60,9 +62,13 @@ def most_used(study: Study) -> list[str]:
 
 def reliability(study: Study, one: Contender) -> Plot:
     """Both axes, and every strategy's plot, have one scale."""
-    low = min(min(band.stated, band.true.value) for other in study.strategies for band in other.reliability)
+    low = min((min(band.stated, band.true.low) for other in study.strategies for band in _full(other)), default=0)
     x, y = (_axis(title, min(low, 0.8), 1, shares=True) for title in ("Probability stated", "Came true"))
-    return Plot(x, y, {one.letter: [(_exactly(band.stated), band.true) for band in one.reliability]})
+    return Plot(x, y, {one.letter: [(_exactly(band.stated), band.true) for band in _full(one)]})
+
+
+def _full(one: Contender) -> list[Band]:
+    return [band for band in one.reliability if band.decisions >= FEWEST_DECISIONS]
 
 
 def _against_length(study: Study, series: dict[str, Points]) -> Plot:

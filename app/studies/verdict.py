@@ -4,9 +4,6 @@ from app.errors import listing
 from app.studies.results import Contender, Figure, Study
 from core import intervals
 
-_SLACK = 0.005
-"""A stated probability this near to the interval is not worth a warning."""
-
 
 def share(value: float) -> str:
     """An estimate from a sample is never certain."""
@@ -51,7 +48,7 @@ def _headline(study: Study) -> str:
         return f"{_are(surer)} better than A, and not clearly longer"
     if all(both == (0, 0) for both in signs.values()):
         return "These subjects show no clear difference between the strategies"
-    return f"No strategy beats A on length or {study.measure} without losing on the other"
+    return f"None of the others beats A on both length and {study.measure}"
 
 
 def _are(letters: list[str]) -> str:
@@ -73,12 +70,13 @@ def _amount(value: float) -> str:
 
 
 def reliability(one: Contender) -> str:
-    """Whether the probabilities stated, over all its decisions, lie within the interval of what came true."""
+    """Over all its decisions. A warning takes a wider gap than the interval, which one strategy in 20 would miss."""
     count = sum(band.decisions for band in one.reliability)
     stated = sum(band.decisions * band.stated for band in one.reliability) / count
     true = intervals.share(round(sum(band.decisions * band.true.value for band in one.reliability)), count)
-    judged = "too sure" if stated > true.high + _SLACK else "too cautious" if stated < true.low - _SLACK else "in line"
+    margin = max(0.005, (true.high - true.low) / 4)
+    judged = ": too sure" if stated > true.high + margin else ": too cautious" if stated < true.low - margin else ""
     return (
         f"{one.letter} stated {share(stated)} on average, and {share(true.value)} "
-        f"({share(true.low)} to {share(true.high)}) came true: {judged}."
+        f"({share(true.low)} to {share(true.high)}) came true{judged}."
     )

@@ -77,7 +77,7 @@ def test_a_tie_comes_true_when_it_covers_the_truth():
     [
         ({"select": "random", "stop": {"probability": 0.9}}, "no clear difference"),
         ({"stop": {"probability": 0.9}}, "B is shorter than A, with no clear loss"),
-        ({"stop": {"max_items": 2}}, "No strategy beats A"),
+        ({"stop": {"max_items": 2}}, "None of the others beats A"),
     ],
 )
 def test_the_headline_says_what_the_intervals_bear_out(other, headline):

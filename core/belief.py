@@ -45,10 +45,15 @@ class Candidates(NamedTuple):
     """`[subjects, candidates]`."""
     costs: Floats
     """`[candidates]`."""
+    repeatable: Bools
+    """`[candidates]`."""
 
 
 class Belief(Protocol):
     """The posterior after some responses. An immutable value."""
+
+    @property
+    def model(self) -> "Model": ...
 
     @property
     def exact(self) -> bool: ...

@@ -38,6 +38,11 @@ class Enumeration:
         """`[rows]`."""
         return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
 
+    @cached_property
+    def undetermined(self) -> Floats:
+        """`[features, states]`: 1 where some members of a merged state have the feature and some lack it."""
+        return np.array(abs(self.has - 0.5) < 0.5 - 1e-9, np.float64)
+
     def by_class(self, weights: Floats) -> Floats:
         """From `[..., states]` to `[..., classes]`."""
         return weights if self._membership is None else weights @ self._membership

@@ -36,4 +36,4 @@ class Stock:
         return replace(self, open=available, repeatable=np.zeros_like(self.repeatable))
 
     def candidates(self) -> Candidates:
-        return Candidates(np.arange(len(self.repeatable)), self.open, self.costs)
+        return Candidates(np.arange(len(self.repeatable)), self.open, self.costs, self.repeatable)

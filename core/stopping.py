@@ -1,13 +1,16 @@
 """When to stop, and why."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Seeds
+from core.arrays import Floats, Ints
+from core.belief import Belief
+from core.outlook import Outlook
 from core.progress import Progress
-from core.selection import TIE, information
+from core.selection import TIE
 
 MAX_ITEMS = 5000
 """No test is longer, even with repeatable items and no maximum of its own."""
@@ -18,13 +21,13 @@ class Reason(IntEnum):
 
     NONE = 0
     PROBABILITY = 1
-    EXHAUSTED = 2
-    UNINFORMATIVE = 3
-    MAX_ITEMS = 4
-    COST = 5
-    SETTLED = 6
-    CONFIDENCE = 7
-    RISK = 8
+    CONFIDENCE = 2
+    RISK = 3
+    EXHAUSTED = 4
+    UNINFORMATIVE = 5
+    COST = 6
+    MAX_ITEMS = 7
+    SETTLED = 8
 
 
 @dataclass(frozen=True)
@@ -37,25 +40,48 @@ class Stopping:
     information: float | None = None
     """Stop once no item would give more, in nats."""
     settled: float | None = None
+    """Stop once the remaining items would leave the decision as it is with this chance."""
     confidence: float | None = None
+    """Stop once every feature by itself is this sure."""
     risk: float | None = None
+    """Stop once the expected loss is no more."""
     cost: bool = False
     """Whether the scores are a plan's: what an item saves in risk, less its cost. At 0 or under, stopping is best."""
 
-    def reasons(self, progress: Progress, seeds: Seeds, best_scores: Floats) -> Ints:
+    def room(self, progress: Progress) -> int | None:
+        return None if self.max_items == MAX_ITEMS else self.max_items - progress.given
+
+    def reasons(self, progress: Progress, outlook: Outlook, best_scores: Floats) -> Ints:
         """Each subject's `Reason`, given the score of their best open item, or -inf if they have none."""
-        reasons = np.full(len(best_scores), Reason.MAX_ITEMS * (progress.given >= self.max_items), np.intp)
-        evidence = progress.evidence
-        long_enough = evidence >= self.min_items
+        belief, evidence = progress.belief, progress.evidence
+        reasons, long_enough = np.zeros(len(best_scores), np.intp), evidence >= self.min_items
+
+        def reach(threshold: float | None, reason: Reason, measure: Callable[[], Floats], sign: int = 1) -> None:
+            if threshold is not None and long_enough.any():
+                reasons[(sign * (measure() - threshold) >= -TIE) & long_enough] = reason
+
+        reach(self.settled, Reason.SETTLED, lambda: outlook.settled)
+        if progress.given >= self.max_items:
+            reasons[:] = Reason.MAX_ITEMS
         # A minimum length outlasts certainty, but does not start a test that has nothing to find out.
-        reasons[(best_scores <= TIE) & (long_enough | (evidence == 0))] = (
-            Reason.COST if self.cost else Reason.UNINFORMATIVE
-        )
-        if self.information is not None:
-            most = information(progress, seeds).max(axis=1, where=progress.belief.candidates().open, initial=0)
-            reasons[(most <= self.information) & long_enough] = Reason.UNINFORMATIVE
+        idle = (best_scores <= TIE) & (long_enough | (evidence == 0))
+        reasons[idle] = Reason.COST if self.cost else Reason.UNINFORMATIVE
+        reach(self.information, Reason.UNINFORMATIVE, lambda: _most_information(outlook), sign=-1)
         reasons[best_scores == -np.inf] = Reason.EXHAUSTED
-        if self.probability is not None:
-            sure = progress.belief.confidence() >= self.probability - TIE
-            reasons[sure & long_enough] = Reason.PROBABILITY
+        reach(self.risk, Reason.RISK, lambda: outlook.loss.risk(belief), sign=-1)
+        reach(self.confidence, Reason.CONFIDENCE, lambda: _least_confidence(belief))
+        reach(self.probability, Reason.PROBABILITY, belief.confidence)
         return reasons
+
+
+def _most_information(outlook: Outlook) -> Floats:
+    return np.asarray(outlook.belief.information().max(axis=1, where=outlook.allowed, initial=0))
+
+
+def _least_confidence(belief: Belief) -> Floats:
+    """A feature is sure if it likely holds, likely does not, or likely lies where no item can tell."""
+    marginals = belief.marginals()
+    sure = np.maximum(marginals, 1 - marginals)
+    if enumeration := belief.model.enumeration:
+        sure = np.maximum(sure, belief.weights() @ enumeration.undetermined.T)
+    return np.asarray(sure.min(axis=1))

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Ints, Seeds
+from core.constraints import Constraints
 from core.losses import Loss, ZeroOne
+from core.outlook import Outlook
 from core.progress import Progress
 from core.selection import TIE, Rule
 from core.stopping import Reason, Stopping
@@ -26,22 +28,32 @@ class Strategy:
     select: Rule
     stop: Stopping
     loss: Loss = field(default_factory=ZeroOne)
+    constraints: Constraints = field(default_factory=Constraints)
+    agreement: float = 0
+    """The share of an item's score that is its information about the decision that the full test would make."""
 
     def ask(self, progress: Progress, seeds: Seeds, count: int = 1) -> Advice:
         """Rank the `count` best items. Scores within `TIE` of each other go by item order."""
-        candidates = progress.belief.candidates()
-        scores = np.full(candidates.open.shape, -np.inf)
-        if candidates.open.any():
-            scores = np.where(candidates.open, self.select(progress, seeds), -np.inf)
+        allowed = self.constraints.allowed(progress)
+        outlook = Outlook(progress.belief, self.loss, allowed, self.stop.room(progress))
+        scores = np.full(allowed.shape, -np.inf)
+        if allowed.any():
+            scores = np.where(allowed, self.select(progress, seeds), -np.inf)
+        if self.agreement:
+            scores = outlook.about_decision(scores, self.agreement)
         best = scores.max(axis=1, initial=-np.inf)
-        reasons = self.stop.reasons(progress, seeds, best)
-        # Only a limit of length, or having no item left, overrides an item that the belief holds to be pressing.
-        stopping = np.flatnonzero((reasons != Reason.NONE) & (best > -np.inf))
-        if stopping.size and progress.given < self.stop.max_items:
-            pressing = np.where(candidates.open[stopping], progress.belief.pressing(stopping), -np.inf)
-            held = pressing.max(axis=1) > TIE
-            scores[stopping[held]], reasons[stopping[held]] = pressing[held], Reason.NONE
-        return Advice(*_ranked(scores, candidates.items, count), reasons)
+        reasons = self.stop.reasons(progress, outlook, best)
+        # Only a limit of length, or having no item left, overrides an item that is required or pressing.
+        if progress.given < self.stop.max_items:
+            if (required := self.constraints.required(progress, allowed)) is not None:
+                bound = required.any(axis=1)
+                scores[bound[:, None] & ~required], reasons[bound] = -np.inf, Reason.NONE
+            if (stopping := np.flatnonzero((reasons != Reason.NONE) & (best > -np.inf))).size:
+                pressing = np.where(allowed[stopping], progress.belief.pressing(stopping), -np.inf)
+                held = pressing.max(axis=1) > TIE
+                scores[stopping[held]], reasons[stopping[held]] = pressing[held], Reason.NONE
+        scores = self.constraints.weighed(scores, progress, seeds)
+        return Advice(*_ranked(scores, progress.belief.candidates().items, count), reasons)
 
 
 def _ranked(scores: Floats, candidates: Ints, count: int) -> tuple[Ints, Floats]:

@@ -1,5 +1,6 @@
 """What a document says about which items may be given: those that exclude each other, pilots, and what each covers."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TypeVar, cast
 
@@ -21,7 +22,7 @@ class BankRules:
     def __init__(self, document: Document) -> None:
         self._codes = {item.id: code for code, item in enumerate(document.items)}
         self._network = isinstance(document, NetworkDocument)
-        self.pilots = [item.id for item in document.items if item.pilot]
+        self.pilots = dict.fromkeys(item.id for item in document.items if item.pilot).keys()
         self.enemies: dict[str, set[str]] = {}
         for item in document.items:
             for other in item.excludes:
@@ -56,7 +57,7 @@ class BankRules:
             seen=self._coded(wanted.seen),
         )
 
-    def _coded(self, names: list[str]) -> Ints:
+    def _coded(self, names: Iterable[str]) -> Ints:
         return np.array([self._codes[name] for name in names], np.intp)
 
     @cached_property
@@ -65,7 +66,7 @@ class BankRules:
             return None
         table = np.full((len(self._codes), max(map(len, self.enemies.values()))), -1)
         for name, others in self.enemies.items():
-            table[self._codes[name], : len(others)] = self._coded([*others])
+            table[self._codes[name], : len(others)] = self._coded(others)
         return table
 
 

@@ -4,6 +4,7 @@ The engine for networks is imported only when one is met, as SciPy would double 
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from threading import Condition, Lock
@@ -22,16 +23,19 @@ from app.instruments.kinds.poset_documents import ScoredItem
 from app.instruments.outcomes import is_binary
 from app.instruments.strategies import Inference, StrategyChoice, StrategyInForce
 from app.wording import spoken
+from core import exposure
+from core.arrays import Floats
 from core.belief import Model
 from core.errors import ModelError
 from core.losses import Loss
 from core.poset.selection import RULES
 from core.progress import Progress, Response, as_round
-from core.selection import Rule
+from core.selection import Rule, information
 from core.stopping import Stopping
 from core.strategy import Strategy
 
 _CACHED_NUMBERS = 2**23
+_AGREEMENT = 0.75
 _OVERHEAD = 2000
 """What a cached belief takes besides its arrays, in numbers."""
 
@@ -80,13 +84,21 @@ class Instrument:
 
     def engine(self, strategy: StrategyInForce) -> Strategy:
         stop = Stopping(**strategy.stop.model_dump(exclude_none=True), cost=strategy.select in strategies.PLANNED)
-        return Strategy(self._rule(strategy), stop, self.loss)
+        constraints = self.bank_rules.constraints(strategy, self.model_for(strategy))
+        if strategy.constraints.exposure:
+            unseen = strategy.constraints.model_copy(update={"seen": []})
+            key = strategy.model_copy(update={"constraints": unseen}).model_dump_json()
+            constraints = replace(constraints, eligibility=_eligibility(self, key))
+        agreement = _AGREEMENT if strategy.select == "agreement" else 0
+        return Strategy(self._rule(strategy), stop, self.loss, constraints, agreement)
 
     @cached_property
     def loss(self) -> Loss:
         return losses.build(self.document.loss, self.model)
 
     def _rule(self, strategy: StrategyInForce) -> Rule:
+        if strategy.select == "agreement":
+            return information
         if not self.network:
             return RULES[strategy.select]
         from core.network import selection
@@ -146,6 +158,18 @@ def _model(instrument: Instrument, inference: Inference) -> Model:
         return networks.build(instrument.document, inference)
     except ModelError as error:
         raise InvalidError(str(error)) from None
+
+
+@cached(LRUCache(64), condition=Condition())
+def _eligibility(instrument: Instrument, written: str) -> Floats:
+    """The simulation leaves out what is slow and changes exposure little: the settled rule, and plans."""
+    strategy, model = StrategyInForce.model_validate_json(written), instrument.model
+    if model.size > exposure.MAX_SIZE:
+        raise InvalidError(f"Exposure control takes up to {exposure.MAX_SIZE:,} states and items. Try `variety`.")
+    stop = Stopping(**strategy.stop.model_dump(exclude_none=True, exclude={"settled"}))
+    constraints = instrument.bank_rules.constraints(strategy, model)
+    engine = Strategy(RULES.get(strategy.select, information), stop, instrument.loss, constraints)
+    return exposure.eligibility(model, engine, strategy.constraints.exposure or 1)
 
 
 def _hint(name: str, known: Iterable[str]) -> str:

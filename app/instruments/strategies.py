@@ -12,7 +12,12 @@ LIMITS = {"min_items", "max_items"}
 
 PLANNED = {"lookahead": "Looking ahead, weighing costs against errors", "optimal": "The optimal strategy"}
 """These know when to stop, so they need no stopping rule."""
-_FOR_ALL = {"information": "Information", "information_per_cost": "Information for its cost", **PLANNED}
+_FOR_ALL = {
+    "agreement": "Agreement with the full test",
+    "information": "Information",
+    "information_per_cost": "Information for its cost",
+    **PLANNED,
+}
 _BASELINES = {"random": "Random order", "fixed": "Fixed order"}
 POSET_RULES = {
     **_FOR_ALL,
@@ -118,7 +123,7 @@ class StrategyInForce(Part):
         )
 
 
-DEFAULT = StrategyInForce(stop=Stop(probability=0.95))
+DEFAULT = StrategyInForce(select="agreement", stop=Stop(probability=0.95, settled=0.98))
 NETWORK_DEFAULT = StrategyInForce(stop=Stop(probability=0.95, information=0.001))
 # With exactly one condition, every rare finding says a little about "unlisted", so a lower floor is reached late.
 EXCLUSIVE_DEFAULT = StrategyInForce(stop=Stop(probability=0.95, information=0.02))

@@ -13,6 +13,7 @@ from app.instruments.strategies import StrategyInForce
 from app.sessions import cautions
 from app.sessions.cautions import Cautions
 from app.sessions.outliers import Outlier, outlier
+from app.sessions.piloting import pilot_due
 from core import stopping
 from core.arrays import Floats
 from core.belief import Estimate, Model
@@ -95,7 +96,8 @@ class View(Cautions, Offer):
 
 def progress_of(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[Told]) -> Progress:
     model = instrument.model_for(strategy)
-    first, rest = ([response for response in responses if response.presenting is wanted] for wanted in (True, False))
+    scored = [response for response in responses if response.item not in instrument.bank_rules.pilots]
+    first, rest = ([response for response in scored if response.presenting is wanted] for wanted in (True, False))
     return progress_after(model, _coded(instrument, model, first), _coded(instrument, model, rest))
 
 
@@ -118,6 +120,8 @@ def ask(instrument: Instrument, strategy: StrategyInForce, seed: int, responses:
     """An item that tells nothing is offered only to make up a minimum length."""
     advice = instrument.engine(strategy).ask(progress_of(instrument, strategy, responses), seeds_for(seed), _FEW)
     model, reason = instrument.model_for(strategy), reason_of(stopping.Reason(advice.reasons[0]))
+    if pilot := pilot_due(instrument, strategy, seed, [response.item for response in responses], done=bool(reason)):
+        return Offer(next=[Ranked(item=pilot, score=0)], reason=None)
     ranking = enumerate(zip(advice.items[0].tolist(), advice.scores[0].tolist(), strict=True))
     return Offer(
         next=[

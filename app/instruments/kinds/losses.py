@@ -45,7 +45,7 @@ class Table(Part):
 def _form(loss: Any) -> str:
     if isinstance(loss, dict):
         return "table" if {"table", "otherwise"} & loss.keys() else "each"
-    return {Table: "table", PerFeature: "each"}.get(type(loss), "number")
+    return "table" if isinstance(loss, Table) else "each" if isinstance(loss, PerFeature) else "number"
 
 
 Loss = Annotated[

@@ -25,6 +25,8 @@ from app.instruments import pages as instruments_pages
 from app.jobs import api as jobs_api
 from app.jobs import pages as jobs_pages
 from app.jobs.runner import running_jobs
+from app.planning import api as planning_api
+from app.planning import pages as planning_pages
 from app.reports import api as reports_api
 from app.reports import pages as reports_pages
 from app.sessions import api as sessions_api
@@ -46,6 +48,7 @@ _API_ROUTERS = [
     importing_api.router,
     calibration_api.router,
     studies_api.router,
+    planning_api.router,
     jobs_api.router,
 ]
 _PAGE_ROUTERS = [
@@ -55,6 +58,7 @@ _PAGE_ROUTERS = [
     importing_pages.router,
     calibration_pages.router,
     studies_pages.router,
+    planning_pages.router,
     jobs_pages.router,
     instruments_pages.router,
     drafts_pages.router,

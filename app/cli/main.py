@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import accounts, asking, calibrating, checking, comparing, converting, drafts, serve, studies
+from app.cli import accounts, asking, calibrating, checking, comparing, converting, drafts, serve, solving, studies
 from app.errors import AscertainError
 
 cli = typer.Typer(
@@ -22,6 +22,7 @@ cli.command("next")(asking.next_item)
 cli.command()(studies.simulate)
 cli.command()(studies.replay)
 cli.command()(comparing.study)
+cli.command()(solving.solve)
 cli.command()(calibrating.calibrate)
 cli.command()(accounts.recover)
 cli.add_typer(drafts.drafts, name="drafts")

@@ -50,7 +50,7 @@ class BankRules:
         return Constraints(
             start=tuple(self._codes[name] for name in wanted.start),
             withheld=self._coded(self.pilots),
-            enemies=self._enemy_table,
+            enemies=self.enemy_table,
             covers=_covers(model) if wanted.per_skill and isinstance(model, PosetModel) else None,
             per_feature=wanted.per_skill,
             variety=wanted.variety,
@@ -61,7 +61,7 @@ class BankRules:
         return np.array([self._codes[name] for name in names], np.intp)
 
     @cached_property
-    def _enemy_table(self) -> Ints | None:
+    def enemy_table(self) -> Ints | None:
         if not self.enemies:
             return None
         table = np.full((len(self._codes), max(map(len, self.enemies.values()))), -1)

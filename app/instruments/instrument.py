@@ -13,7 +13,7 @@ from typing import Self
 from cachetools import LRUCache, cached
 
 from app.errors import InvalidError, listing
-from app.instruments import strategies
+from app.instruments import plans, strategies
 from app.instruments.bank_rules import BankRules, with_pilots_unscored
 from app.instruments.documents import Document
 from app.instruments.kinds import losses, posets
@@ -31,7 +31,7 @@ from core.losses import Loss
 from core.poset.selection import RULES
 from core.progress import Progress, Response, as_round
 from core.selection import Rule, information
-from core.stopping import Stopping
+from core.stopping import MAX_ITEMS, Stopping
 from core.strategy import Strategy
 
 _CACHED_NUMBERS = 2**23
@@ -53,7 +53,7 @@ class Instrument:
             self.strategy = strategies.EXCLUSIVE_DEFAULT if self.network.exclusive else strategies.NETWORK_DEFAULT
         self.bank_rules = BankRules(document)
         self._usual_stop = self.strategy.stop
-        self.strategy = self.strategy_with(document.strategy)
+        self.strategy = self._resolved(document.strategy)
 
     @property
     def model(self) -> Model:
@@ -66,9 +66,17 @@ class Instrument:
     def verified(self) -> Self:
         """Raises the faults that show only when the model is built: a cycle, a size past the limits."""
         _ = self.loss
+        self.strategy_with(None)
         return self
 
     def strategy_with(self, choice: StrategyChoice | None) -> StrategyInForce:
+        """An optimal strategy is worked out now, so that one out of reach is refused before any test begins."""
+        strategy = self._resolved(choice)
+        if strategy.select == "optimal":
+            self._rule(strategy)
+        return strategy
+
+    def _resolved(self, choice: StrategyChoice | None) -> StrategyInForce:
         strategy = self.strategy.but(choice, self._usual_stop)
         if strategy.select not in self.rules:
             suited = listing(self.rules, len(self.rules))
@@ -97,6 +105,8 @@ class Instrument:
         return losses.build(self.document.loss, self.model)
 
     def _rule(self, strategy: StrategyInForce) -> Rule:
+        if strategy.select in strategies.PLANNED:
+            return plans.rule(self, self.model_for(strategy), strategy.select, strategy.stop.max_items or MAX_ITEMS)
         if strategy.select == "agreement":
             return information
         if not self.network:

@@ -16,4 +16,5 @@ class Kind(NamedTuple):
 KINDS = {
     "calibration": Kind("Calibration", "Estimating", "/calibrations", "app.calibration.service"),
     "study": Kind("Study", "Testing the subjects", "/studies", "app.studies.service"),
+    "plan": Kind("Solution", "Searching for the best strategy", "/plans", "app.planning.service"),
 }

@@ -1,0 +1,1 @@
+"""Finding the optimal strategy: as a command, a job and a page."""

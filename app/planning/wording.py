@@ -1,0 +1,50 @@
+"""A plan in words, for the page and the terminal."""
+
+from collections.abc import Iterator
+
+from app.planning.results import Plan, Step
+from app.wording import fine_percent, percent
+
+
+def headline(plan: Plan) -> str:
+    best = "The best strategy" if plan.optimal else "The best strategy found"
+    if plan.first is None:
+        return f"{best} gives no item, as none is worth its cost, and decides: {plan.tree.text}."
+    return f"{best} starts with {plan.tree.text} and takes {plan.mean_items:.1f} items on average."
+
+
+def verdicts(plan: Plan) -> list[str]:
+    """How it stands against any strategy, and against the instrument's own."""
+    risk = f"Its Bayes risk is {plan.risk:.6g}: {plan.mean_cost:.3g} for items and {plan.mean_loss:.3g} for errors."
+    if plan.optimal:
+        return [f"{risk} No strategy does better.", _against_the_present(plan)]
+    gap = fine_percent(1 - plan.lower_bound / plan.risk) if plan.risk else "0"
+    bound = f"No strategy gets under {plan.lower_bound:.6g}, which is {gap} less."
+    return [f"{risk} {bound} More time or a lower limit of length may narrow that.", _against_the_present(plan)]
+
+
+def action(step: Step) -> str:
+    if step.item is None:
+        return f"Decide {step.text} ({percent(step.probability)} sure)"
+    return f"Give {step.text}" + ("" if step.branches else ", and go on")
+
+
+def outline(step: Step, indent: str = "") -> Iterator[str]:
+    """The tree as lines of text."""
+    if step.outcome is None:
+        yield action(step)
+    for branch in step.branches:
+        last = branch is step.branches[-1]
+        yield f"{indent}{'`-' if last else '|-'} {branch.outcome} ({fine_percent(branch.share)}): {action(branch)}"
+        yield from outline(branch, indent + ("   " if last else "|  "))
+
+
+def _against_the_present(plan: Plan) -> str:
+    low, high = f"{plan.present.low:.3g}", f"{plan.present.high:.3g}"
+    if plan.present.high - plan.present.low > 0.005 * plan.present.high:
+        return (
+            f"The instrument’s present strategy has a risk between {low} and {high}: its tree is too large to finish."
+        )
+    saved = 1 - plan.risk / plan.present.high if plan.present.high else 0
+    against = f"so this one saves {fine_percent(saved)}" if saved > 1e-6 else "so this one saves nothing"
+    return f"The instrument’s present strategy has a risk of {high}, {against}."

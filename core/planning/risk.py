@@ -1,0 +1,91 @@
+"""The Bayes risk of any strategy, from its whole tree: the expected cost of its items plus its expected loss."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from core import chance
+from core.arrays import Floats, Ints
+from core.planning.problem import Problem
+from core.progress import Progress, seeds_for
+from core.strategy import Strategy
+
+_LAYER_NUMBERS = 2**21
+_WIDEST = 2**14
+_NEGLIGIBLE = 1e-14
+_BATCH = 64
+
+
+class Risk(NamedTuple):
+    """The two are equal unless the tree had to be cut."""
+
+    low: float
+    high: float
+
+
+class _Layer(NamedTuple):
+    ends: Floats
+    """`[2, nodes]`: bounds for a node that has no edges."""
+    stop: Floats
+    parents: Ints
+    """`[edges]`, as are the rest."""
+    chances: Floats
+    costs: Floats
+    children: Ints
+
+
+def bayes_risk(
+    problem: Problem,
+    strategy: Strategy,
+    *,
+    optimal_stopping: bool = False,
+    going: Callable[[int], bool] = lambda _: True,
+) -> Risk:
+    """With `optimal_stopping` the strategy may also stop early, and does wherever that lowers its risk.
+
+    Tests that differ only in their order are merged, and a rule that draws is followed for one seed. The least likely
+    beliefs of a wide layer are cut, and so is all that remains once `going` says no to the count of beliefs so far.
+    """
+    enumeration, model, sizes = problem.enumeration, problem.model, np.diff(problem.enumeration.starts)
+    widest = max(1, min(_WIDEST, 2 * _LAYER_NUMBERS // (model.size * int(sizes.max()))))
+    progress, reach, keys = Progress.start(model), np.ones(1), np.zeros(1, np.uint64)
+    layers: list[_Layer] = []
+    seen = 0
+    while len(reach):
+        nodes, horizon = problem.nodes_of(progress), min(problem.max_items, strategy.stop.max_items) - progress.given
+        floor, stop = problem.risks(nodes, horizon)
+        # More responses never raise the expected loss of the Bayes decision.
+        dearest = 0 if optimal_stopping else problem.costs.max() * nodes.left.sum(axis=1).clip(max=horizon)
+        ends = np.array([floor, stop + dearest])
+        stakes = reach * (ends[1] - floor)
+        ranked = (-stakes).argsort(kind="stable")[: min(widest, np.count_nonzero(stakes > _NEGLIGIBLE))]
+        items = np.full(len(reach), -1)
+        for first in range(0, len(ranked), _BATCH):
+            if going(seen):
+                some = ranked[first : first + _BATCH]
+                advice = strategy.ask(progress.take(some), seeds_for(0).repeat(len(some)))
+                items[some] = np.where(advice.reasons, -1, advice.items[:, 0])
+                ends[:, some] = stop[some]
+                seen += len(some)
+        parents = np.flatnonzero(items >= 0).repeat(sizes[items[items >= 0]])
+        rows = enumeration.starts[items[parents]] + np.arange(len(parents)) - parents.searchsorted(parents)
+        chances = np.einsum("es,es->e", nodes.weights[parents], enumeration.chances[rows])
+        parents, rows, chances = parents[chances > 0], rows[chances > 0], chances[chances > 0]
+        keys = keys[parents] + chance.derive(np.zeros(1, np.uint64), rows)
+        keys, distinct, children = np.unique(keys, return_index=True, return_inverse=True)
+        layers.append(_Layer(ends, stop, parents, chances, problem.item_costs[items[parents]], children))
+        reach = np.bincount(children, reach[parents] * chances).astype(np.float64)
+        if len(reach):
+            told = rows[distinct, None]
+            progress = progress.take(parents[distinct]).tell(enumeration.item_of[told], enumeration.outcomes[told])
+    return _backed_up(layers, optimal_stopping)
+
+
+def _backed_up(layers: list[_Layer], optimal_stopping: bool) -> Risk:
+    below = np.empty((2, 0))
+    for ends, stop, parents, chances, costs, children in reversed(layers):
+        ends[:, parents] = 0
+        np.add.at(ends, (slice(None), parents), chances * (costs + below[:, children]))
+        below = np.minimum(ends, stop) if optimal_stopping else ends
+    return Risk(*below[:, 0].tolist())

@@ -1,6 +1,5 @@
 """Recorded cases as JSON Lines: the findings of each, and what it turned out to be."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,14 +11,13 @@ import numpy as np
 from app.errors import InvalidError, listing
 from app.files import cells
 from app.files.grid import MAX_ROWS
-from app.files.responses import Recorded
+from app.files.responses import Coding, Recorded
 from app.files.text import parse_json, read_lines
-from app.instruments import outcomes as results
-from app.instruments.kinds.base import Item
 
 MAX_OUTCOMES = 50_000_000
 
 _EXAMPLE = '{"present": ["fever"], "absent": ["cough"]}'
+_VALUES = '"values": {"site": "left"}'
 
 
 class _Names:
@@ -66,14 +64,14 @@ def read_cases(
     conditions: Sequence[str],
     *,
     missing_absent: bool,
-    valued: Sequence[Item] = (),
+    codings: Mapping[str, Coding] | None = None,
 ) -> Recorded:
     """The outcomes of `items`, in that order. `aliases` maps other names of findings to their ids.
 
     A line has the lists `present`, `absent`, `presenting` (by default all that are listed), `context` (factors,
     which are present and presenting) and `conditions`, and an `id`; each is optional. There is a `truth` only if
     every line has `conditions`, since an empty list says something else: that the subject has none.
-    `values` maps findings among `valued` to their values. Such a finding is unknown if it is left out, never absent.
+    `values` maps the findings that have `codings` to their values. Left out, one is unknown and never absent.
     """
     most = min(MAX_ROWS, MAX_OUTCOMES // max(len(items), 1))
     lines = dict(islice(read_lines(name, content), most + 1))
@@ -82,9 +80,9 @@ def read_cases(
             f"{name}: there are more cases than the limit of {most:,} for {len(items):,} findings. Split the file."
         )
     findings, diagnoses = _Names(items, aliases), _Names(conditions, {})
-    by_id = {item.id: item for item in valued}
+    valued = codings or {}
     cases = [
-        _case(f"{name}, line {line}", parse_json(name, text, first_line=line), findings, diagnoses, by_id)
+        _case(f"{name}, line {line}", parse_json(name, text, first_line=line), findings, diagnoses, valued)
         for line, text in lines.items()
     ]
     if not any(case.present or case.absent or case.values for case in cases):
@@ -94,7 +92,7 @@ def read_cases(
 
     place = {item: index for index, item in enumerate(items)}
     outcomes = np.full((len(cases), len(items)), 0.0 if missing_absent else np.nan)
-    outcomes[:, [place[item] for item in by_id]] = np.nan
+    outcomes[:, [place[item] for item in valued]] = np.nan
     presenting = np.zeros(outcomes.shape, bool)
     for row, case in enumerate(cases):
         outcomes[row, [place[item] for item in case.present]] = 1
@@ -118,7 +116,7 @@ def read_cases(
     return Recorded(subjects, outcomes, presenting, warnings, None if unlabelled else truth)
 
 
-def _case(place: str, record: object, findings: _Names, diagnoses: _Names, valued: Mapping[str, Item]) -> _Case:
+def _case(place: str, record: object, findings: _Names, diagnoses: _Names, valued: Mapping[str, Coding]) -> _Case:
     if not isinstance(record, dict):
         raise InvalidError(f"{place}: a line should hold one case, like {_EXAMPLE}.")
     fields = {cells.key(field): value for field, value in record.items() if value is not None}
@@ -129,8 +127,7 @@ def _case(place: str, record: object, findings: _Names, diagnoses: _Names, value
     values = _values(place, fields.get("values", {}), findings, valued)
     present |= context | (presenting - absent - values.keys())
     if without := sorted((present | absent) & valued.keys()):
-        example = json.dumps({without[0]: results.categories_of(valued[without[0]])[0].value}, ensure_ascii=False)
-        raise InvalidError(f'{place}: {_shown(without[:1])} has several values. Give one, like "values": {example}.')
+        raise InvalidError(f"{place}: {_shown(without[:1])} has several values. Give one, like {_VALUES}.")
     if both := present & absent:
         raise InvalidError(f"{place}: {_shown(sorted(both))} cannot be both present and absent.")
     truth = dict.fromkeys(diagnoses.find(written) or written for written in _names(place, fields, "conditions"))
@@ -144,9 +141,9 @@ def _case(place: str, record: object, findings: _Names, diagnoses: _Names, value
     )
 
 
-def _values(place: str, given: object, findings: _Names, valued: Mapping[str, Item]) -> dict[str, float]:
+def _values(place: str, given: object, findings: _Names, valued: Mapping[str, Coding]) -> dict[str, float]:
     if not isinstance(given, dict) or not all(type(value) in (str, int, float, NoneType) for value in given.values()):
-        raise InvalidError(f'{place}: "values" should give one value for each finding, like {{"site": "left"}}.')
+        raise InvalidError(f"{place}: give one value for each finding, like {_VALUES}.")
     values: dict[str, float] = {}
     for name, value in given.items():
         if value is None or not (item := findings.find(name)):
@@ -154,7 +151,7 @@ def _values(place: str, given: object, findings: _Names, valued: Mapping[str, It
         if item not in valued:
             raise InvalidError(f'{place}: {_shown([item])} has no values. List it under "present" or "absent".')
         try:
-            code = results.coded(valued[item], results.parsed(valued[item], str(value)))
+            code = valued[item].code(str(value))
         except InvalidError as error:
             raise InvalidError(f"{place}: {error}") from None
         if code is not None and values.setdefault(item, code) != code:

@@ -18,14 +18,14 @@ from core.simulation import Trial
 
 def read_recorded(instrument: Instrument, name: str, content: bytes, *, missing_absent: bool = False) -> Recorded:
     """A table of responses, or JSON Lines of cases."""
-    items = [*instrument.items, *instrument.factors]
+    items, coded = [*instrument.items, *instrument.factors], codings(instrument.items.values())
     if name.lower().endswith((".jsonl", ".ndjson", ".json")) or content.lstrip().startswith(b"{"):
         findings = instrument.network.items if instrument.network else []
         aliases = {alias: finding.id for finding in findings for alias in (*finding.synonyms, finding.name)}
-        valued, conditions = [finding for finding in findings if finding.values], list(instrument.names)
-        recorded = read_cases(name, content, items, aliases, conditions, missing_absent=missing_absent, valued=valued)
+        conditions = list(instrument.names)
+        recorded = read_cases(name, content, items, aliases, conditions, missing_absent=missing_absent, codings=coded)
     else:
-        recorded = read_responses(name, content, items, codings(instrument.items.values()))
+        recorded = read_responses(name, content, items, coded)
         if missing_absent:
             fill_as_absent(instrument, recorded)
     recorded.presenting[:, len(instrument.items) :] = True

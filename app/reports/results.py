@@ -14,7 +14,7 @@ from app.sessions.log import Log
 
 _COLUMNS = "session subject status started closed revision items reason result decision undetermined probability model"
 # A column for each condition and finding could pass what a spreadsheet holds.
-_CASE_COLUMNS = "exact differential not_ruled_out context present absent pending values conclusion note"
+_CASE_COLUMNS = "exact differential not_ruled_out context present absent pending conclusion note"
 
 
 def results_csv(db: Db, actor: Actor, instrument_id: str) -> str:
@@ -53,7 +53,6 @@ def _case(log: Log) -> Iterator[object]:
         if result[0]:
             named += [f"{given.item}={given.outcome}" for given in findings if isinstance(given.outcome, str)]
         yield "; ".join(named)
-    yield "; ".join(f"{given.item}={given.outcome}" for given in findings if isinstance(given.outcome, str))
     yield from (log.conclusion.conclusion, log.conclusion.note)
 
 

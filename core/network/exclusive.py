@@ -30,7 +30,7 @@ class OneCondition:
     def __init__(self, network: Network) -> None:
         if not network.priors.max() > 0:
             raise ModelError("The prior gives no condition any weight.")
-        self.network = network
+        self.network, self.size = network, len(network.values.default) if network.values else 0
         self._log_priors = normalised(log_of(network.priors))
         leaks, links = network.leaks, network.links
         listed = with_data(links, leaks[links.indices] + (1 - leaks[links.indices]) * links.data)

@@ -11,7 +11,6 @@ from core.belief import Candidates, Estimate, Label, Statistic, tell_by_halves
 from core.enumeration import Enumeration
 from core.logs import SAME_ODDS
 from core.network.exclusive import OneCondition
-from core.network.groups import DRAWS
 from core.network.multiple import AnyConditions, Method
 from core.network.network import Evidence, Network
 from core.network.posterior import Combination, Inference, Posterior
@@ -31,8 +30,7 @@ class NetworkModel:
     def __init__(self, network: Network, method: Method = "exact") -> None:
         self.network, self.features = network, network.conditions
         self.inference: Inference = OneCondition(network) if network.exclusive else AnyConditions(network, method)
-        draws = 0 if network.exclusive else DRAWS * len(network.conditions) // 16
-        self.size = 2 * len(network.conditions) + 2 * len(network.items) + draws + network.no_evidence(1).values.size
+        self.size = 2 * len(network.conditions) + 2 * len(network.items) + self.inference.size
         self._codes = {name: code for code, name in enumerate(network.items)}
 
     def item_code(self, name: str) -> int:

@@ -14,10 +14,11 @@ from core.enumeration import MAX_CELLS, Enumeration, binary_rows
 from core.logs import NEVER, log_of, normalised
 from core.network import exact
 from core.network.combination import CombinationPosterior, table_of
-from core.network.groups import Group, Solution, Solver, all_subsets
+from core.network.enumerated import EveryCombination
+from core.network.groups import DRAWS, Group, Solution, Solver, all_subsets
 from core.network.network import Evidence, Network
 from core.network.noisy_or import chance_of, strength
-from core.network.posterior import Cloud, Combination, Quality
+from core.network.posterior import Cloud, Combination, Posterior, Quality
 from core.network.table import Table
 
 Method = Literal["exact", "sampling", "bp", "max_product"]
@@ -47,6 +48,10 @@ _SOLVERS: dict[Method, Solver] = {
 class AnyConditions:
     def __init__(self, network: Network, method: Method) -> None:
         self.network, self._solver = network, _SOLVERS[method]
+        conditions, items = network.links.shape
+        self._small = conditions <= _SMALL and items << conditions <= _SMALL_CELLS
+        self._at_once = self._small and method == "exact"
+        self.size = 1 << conditions if self._at_once else DRAWS * conditions // 16
 
     def enumeration(self) -> Enumeration | None:
         conditions, items = self.network.links.shape
@@ -63,9 +68,14 @@ class AnyConditions:
         impossible = (evidence.present > 0) & ~caused | (evidence.absent > 0) & (leaks == 1)
         return np.asarray(~impossible.any(axis=1) & (np.maximum(log_on, log_off) > NEVER / 2).all(axis=1))
 
-    def posterior(self, evidence: Evidence) -> "Cohort":
-        """Subjects with the same evidence share the work."""
+    def posterior(self, evidence: Evidence) -> Posterior:
+        """A small network's combinations are all weighed. Otherwise subjects with the same evidence share the work."""
         log_on, log_off = self._folded(evidence)
+        if self._at_once and (table := self._everything):
+            sets, seen = all_subsets(log_on.shape[1]), np.flatnonzero(evidence.present.any(axis=0))
+            on = sets.T.astype(np.float64)
+            findings = evidence.present[:, seen] @ log_of(table.columns(seen)).T
+            return EveryCombination(table, sets, normalised(log_on @ on + log_off @ (1 - on) + findings))
         log_total = np.logaddexp(log_on, log_off)
         solved: dict[bytes, CombinationPosterior] = {}
         subjects = []
@@ -91,9 +101,7 @@ class AnyConditions:
 
     @cached_property
     def _everything(self) -> Table | None:
-        conditions, items = self.network.links.shape
-        small = conditions <= _SMALL and items << conditions <= _SMALL_CELLS
-        return table_of(self.network, all_subsets(conditions)) if small else None
+        return table_of(self.network, all_subsets(len(self.network.conditions))) if self._small else None
 
 
 @dataclass(frozen=True)

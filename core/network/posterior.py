@@ -72,6 +72,9 @@ class Posterior(Protocol):
 
 
 class Inference(Protocol):
+    size: int
+    """About how many numbers a subject takes, besides those for each condition and finding."""
+
     def enumeration(self) -> Enumeration | None: ...
 
     def possible(self, evidence: Evidence) -> Bools: ...

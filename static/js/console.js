@@ -58,6 +58,8 @@ document.addEventListener(
   "keydown",
   (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
+    // An Enter that is held down in the search must not go on to record a value.
+    if (event.key === "Enter" && event.repeat && event.target.closest(".values")) return event.preventDefault();
     if (!event.target.matches("input, select, textarea")) return moveAmongValues(event);
     if (event.key !== "Enter" || !event.target.matches(".values select")) return;
     event.preventDefault();

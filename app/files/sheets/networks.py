@@ -79,8 +79,8 @@ class _Network:
         fill_parameters(findings, table, take_parameters(columns, "leak", "cost", "repeatable"), ids, self._report)
         for column in filter(None, map(columns.take, ("synonyms", "code"))):
             findings.extend("synonyms", ids, table.read(column, _synonyms))
-        if column := columns.take("values"):
-            findings.fill("values", table, column, ids, [values or None for values in table.read(column, _values)])
+        if listed := columns.take("values"):
+            findings.fill("values", table, listed, ids, [values or None for values in table.read(listed, _values)])
         if questions := read_questions(columns, self._report):
             give_questions(table, questions, ids, findings, self._report)
         columns.take("implies")

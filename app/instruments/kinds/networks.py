@@ -122,7 +122,7 @@ def _completed(given: Mapping[str, float], values: Sequence[str]) -> Floats:
     """A value that is left out is never impossible, even if no chance remains for it."""
     share = (1 - sum(given.values())) / max(1, len(values) - len(given))
     chances = _filled([given.get(value) for value in values], max(share, min(EXCLUSIVE_LEAK, 0.01 / len(values))))
-    return chances / chances.sum()
+    return np.asarray(chances / chances.sum())
 
 
 def _matrix(rows: Sequence[Mapping[str, float]], columns: Sequence[str]) -> csr_array:

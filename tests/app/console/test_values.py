@@ -31,7 +31,7 @@ def test_values_reach_the_report_and_the_export_as_text(sitting_of, browser_of, 
         assert "Pain strength (0)" in page
         case.post("close")
     [row] = csv.DictReader(api.get(f"/api/v1/instruments/{case.instrument}/results.csv").text.splitlines())
-    assert (row["values"], row["absent"]) == ("site=<b>back; strength=0", "")
+    assert (row["present"], row["absent"]) == ("site=<b>back; strength=0", "")
 
 
 @pytest.mark.parametrize(

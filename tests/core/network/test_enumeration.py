@@ -1,9 +1,12 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.belief import Label
+from core.network import multiple
 from tests.core.network.reference import Reference, cases, network, told, valued_cases, with_certainties
 
 either_kind = cases(with_certainties, most=5) | cases(with_certainties, exclusive=True) | valued_cases(with_certainties)
@@ -26,13 +29,15 @@ def test_the_enumeration_gives_the_posterior_and_the_chance_of_each_finding(case
         assert enumeration.chances[rows] @ weights == pytest.approx(chances, abs=1e-9)
 
 
+@pytest.mark.parametrize("small", [14, 0], ids=["at once", "by groups"])
 @given(either_kind, st.lists(st.sampled_from(["in", "out", "either"]), min_size=7, max_size=7))
-def test_any_label_gets_its_probability(case, sides):
+def test_any_label_gets_its_probability(small, case, sides):
     reference = Reference(*case)
     holds, either = (
         tuple(n for n, s in zip(reference.names, sides, strict=False) if s == side) for side in ("in", "either")
     )
-    [estimate] = told(*case).belief.estimates_of([Label(holds, holds, either)])
+    with patch.object(multiple, "_SMALL", small):
+        [estimate] = told(*case).belief.estimates_of([Label(holds, holds, either)])
     expected = sum(p for on, p in reference.combinations().items() if {*holds} <= on <= {*holds, *either})
     assert estimate.probability == pytest.approx(expected, abs=1e-9)
 

@@ -1,6 +1,7 @@
 """Exact inference against the definitions."""
 
 from collections import Counter
+from contextlib import contextmanager
 from unittest.mock import patch
 
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.network_samples import random_network
-from core.network import exact, search
+from core.network import exact, multiple, search
 from core.network.groups import DRAWS, Group, all_subsets
 from core.progress import seeds_for
 from tests import samples
@@ -21,7 +22,15 @@ def by_halves(group, generator):
         return exact.by_findings(group, generator)
 
 
-every_method = pytest.mark.parametrize("method", [exact.by_findings, by_halves, exact.by_conditions])
+METHODS = [exact.by_findings, by_halves, exact.by_conditions]
+every_method, every_way = (pytest.mark.parametrize("method", some) for some in (METHODS, [*METHODS, None]))
+
+
+@contextmanager
+def solving_by(method):
+    """With None, all of the combinations are weighed at once, as on any small network."""
+    with patch.object(exact, "solve", method), patch.object(multiple, "_SMALL", 0 if method else 14):
+        yield
 
 
 def assert_agrees(document, responses):
@@ -42,11 +51,11 @@ def assert_agrees(document, responses):
         assert belief.confidence()[0] == 0
 
 
-@every_method
+@every_way
 @given(case=cases() | cases(with_certainties) | cases(hierarchy=True) | cases(with_certainties, hierarchy=True))
 @settings(max_examples=120)
 def test_any_number_of_conditions(method, case):
-    with patch.object(exact, "solve", method):
+    with solving_by(method):
         assert_agrees(*case)
 
 
@@ -56,10 +65,10 @@ def test_exactly_one_condition(case):
     assert_agrees(*case)
 
 
-@every_method
+@every_way
 @pytest.mark.parametrize("seed", range(3))
 def test_priors_and_leaks_of_a_millionth_keep_their_digits(method, seed):
-    with patch.object(exact, "solve", method):
+    with solving_by(method):
         assert_agrees(random_network(7, 13, 3, (0.1, 0.9), (1e-6, 1e-6), 1e-6, seed), [(f, 1) for f in range(13)])
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from app.errors import listing
 from app.instruments.instrument import Instrument
 from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.kinds.poset_documents import SkillsDocument
 from app.instruments.outcomes import score_of
 from app.sessions.views import LikelyState, View
 from app.wording import counted, percent
@@ -59,7 +60,8 @@ class Summary:
         if self.against_norms:
             below = [bar.name for bar in self.bars if bar.verdict in ("ready", "lacks")]
             return (f"Below expected: {listing(below)}" if below else "No area is below expected") + open_ended
-        return f"Has mastered {mastered} of {counted(total, 'skill')}{open_ended}"
+        levelled = total > len(getattr(self.instrument.document, "skills", ()))
+        return f"Has mastered {mastered} of {counted(total, 'skill level' if levelled else 'skill')}{open_ended}"
 
     @property
     def not_ruled_out(self) -> list[str]:
@@ -128,6 +130,8 @@ class Summary:
 
 
 def describe(instrument: Instrument, names: list[str], undetermined: list[str]) -> str:
+    if isinstance(instrument.document, SkillsDocument):
+        names = instrument.document.highest(names)
     shown = [instrument.names[name] for name in names]
     if instrument.document.kind == "poset":
         return " or ".join(shown) if len(shown) <= 3 else f"{shown[0]} or one of {len(shown) - 1} others"

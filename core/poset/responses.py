@@ -91,6 +91,14 @@ class Scores:
     def log_likelihood(self, outcomes: Floats) -> Floats:
         return np.log(_mixed(self._likelihoods(outcomes))).T
 
+    def stray(self, outcomes: Floats) -> Floats:
+        """The likelihood of each, if it is stray."""
+        return np.asarray(self._likelihoods(outcomes)[0])
+
+    def below(self, score: float) -> Floats:
+        """`[levels]`: the chance of a lower score."""
+        return self._between(np.array([score]))[:, 0]
+
     def outlying(self, outcomes: Floats) -> Bools:
         """Which are more likely stray than not, whatever the level."""
         likelihoods = self._likelihoods(outcomes)

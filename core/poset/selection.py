@@ -8,7 +8,7 @@ from core.belief import Statistic
 from core.poset.model import PosetBelief
 from core.poset.panels import Panel
 from core.progress import Progress
-from core.selection import TIE, Rule, entropy, log_failure, log_success, success
+from core.selection import TIE, Rule, entropy, if_informative, log_failure, log_success, success
 
 
 def class_u(u: Statistic) -> Rule:
@@ -26,8 +26,7 @@ def class_u(u: Statistic) -> Rule:
         assert isinstance(belief, PosetBelief)
         bank = belief.model.bank
         mass = (belief.expect(success) - bank.least) / np.maximum(bank.greatest - bank.least, TIE)
-        scores = u(belief.with_graded(mass, Panel.height).clip(0, 1))
-        return np.where(gdi(progress, seeds) > TIE, scores, 0.0)
+        return if_informative(u(belief.with_graded(mass, Panel.height).clip(0, 1)), progress, seeds)
 
     return rule
 

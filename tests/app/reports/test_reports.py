@@ -63,7 +63,7 @@ def test_names_stay_text_in_pages_and_spreadsheets(sitting_of, browser_of, api):
 
 
 def test_the_export_can_be_replayed(sitting_of, browser_of):
-    sitting = sitting_of(subject="Zoë")
+    sitting = sitting_of(subject="Zoë", strategy={"select": "fixed", "stop": {"probability": 0.95}})
     sitting.finish(outcome=0)
     export = browser_of("administrator").get(f"/instruments/{sitting.instrument}/results.csv").content
     recorded = read_responses("results.csv", export, ["q0", "q3"])

@@ -66,7 +66,7 @@ def test_a_second_post_of_a_page_records_nothing_and_shows_the_current_question(
 
 
 def test_a_correction_meanwhile_does_not_lose_the_answer(sitting_of, stranger):
-    sitting = sitting_of(asking(NUMBER))
+    sitting = sitting_of(asking(NUMBER), strategy={"select": "information"})
     sitting.post("responses", item="q0", outcome=0)
     sitting.post("corrections", response=0, outcome=None)
     stranger.post(sitting.link, data={"step": 1, "answer": "7/11"})

@@ -8,7 +8,7 @@ from pydantic import Field
 from app.accounts.access import Caller
 from app.accounts.actor import Actor
 from app.calibration import service
-from app.calibration.results import Calibration, ItemModel, Options
+from app.calibration.results import Calibration, Density, ItemModel, Options
 from app.database import Db
 from app.drafts import sources
 from app.errors import InvalidError
@@ -44,12 +44,15 @@ def _wanted(
     file: UploadFile | None = None,
     model: Annotated[ItemModel | None, Form(description="By default, each item keeps its own.")] = None,
     monotone: Annotated[bool, Form()] = False,
+    density: Annotated[Density | None, Form(description="For scores. By default, each keeps its own.")] = None,
     missing: Annotated[Literal["unknown", "absent"], Form()] = "unknown",
 ) -> Wanted:
     responses = (
         service.Responses(file.filename, file.file.read(), missing == "absent") if file and file.filename else None
     )
-    return Wanted(instrument, draft, responses, Options(model=model, monotone=monotone, anchors=tuple(anchors)))
+    return Wanted(
+        instrument, draft, responses, Options(model=model, monotone=monotone, anchors=tuple(anchors), density=density)
+    )
 
 
 WantedForm = Annotated[Wanted, Depends(_wanted)]

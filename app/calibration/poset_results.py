@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from app.calibration import distributions
 from app.calibration.outcome import estimate
 from app.calibration.results import (
     ItemModel,
@@ -16,38 +17,57 @@ from app.calibration.results import (
     SkillResult,
     Suggestion,
 )
+from app.instruments.instrument import Instrument
+from app.instruments.kinds.poset_documents import ScoredItem
 from core.arrays import Floats
 from core.calibration.corrections import correction
 from core.calibration.estimation import Maximum
 from core.calibration.fit import item_fit, pair_fit
 from core.calibration.likelihood import FEW_RESPONSES
-from core.calibration.precision import classification, standard_errors
+from core.calibration.precision import classification, graded_errors, standard_errors
 from core.poset.space import Space
 
 MODELS: dict[str, ItemModel] = {"all": "dina", "any": "dino", "pattern": "gdina"}
 
 
-def details(maximum: Maximum, space: Space, options: Options, pause: Callable[[], None]) -> dict[str, Any]:
+def details(
+    maximum: Maximum, instrument: Instrument, space: Space, options: Options, pause: Callable[[], None]
+) -> dict[str, Any]:
     """`pause` is called often, so that the work can be cancelled."""
     errors, classified, items = standard_errors(maximum, pause), classification(maximum), []
-    for place in range(len(maximum.likelihood.items)):
-        items.append(_item(maximum, place, errors, space, options))
+    of_graded = graded_errors(maximum)
+    for place, item in enumerate(instrument.items.values()):
+        items.append(result := _item(maximum, place, errors, space, options))
+        if isinstance(item, ScoredItem) and item.response:
+            result.graded = distributions.for_report(maximum, place, item, result.skills, of_graded.get(place))
         pause()
     skills = [
-        SkillResult(id=name, prevalence=prevalence, accuracy=accuracy)
+        SkillResult(id=name, name=instrument.names[name], prevalence=prevalence, accuracy=accuracy)
         for name, prevalence, accuracy in zip(space.features, classified.prevalence, classified.accuracy, strict=True)
     ]
     return {"items": items, "skills": skills, "fit": _overall(maximum, classified.overall)}
 
 
 def notes(maximum: Maximum, items: Sequence[ItemResult]) -> dict[str, list[str]]:
-    answered = [item for item in items if item.responses]
+    answered = [item for item in items if item.responses and not item.graded]
+    graded = [item for item in items if item.responses and item.graded]
     noise = 1 / np.sqrt(maximum.tally.asked + 1)  # About two standard errors of a rate.
     falling = maximum.likelihood.reversed_items(maximum.success, noise)
     return {
         "Items with no response, left as they were": [item.id for item in items if not item.responses],
         f"Items with fewer than {FEW_RESPONSES} responses, kept near their previous parameters": [
             item.id for item in answered if item.thin
+        ],
+        f"Items with categories or a score and fewer than {FEW_RESPONSES} responses, left as they were": [
+            item.id for item in graded if item.thin
+        ],
+        "Items on which everybody had the same outcome": [
+            items[place].id
+            for place, item in maximum.likelihood.graded.items()
+            if len(item.values) == 1 < item.counts[0]
+        ],
+        "Items where those with the skills did no better, so check which way is better": [
+            item.id for item in graded if item.graded and item.graded.backwards
         ],
         "Items that nobody got right": [item.id for item in answered if not item.right],
         "Items that everybody got right": [item.id for item in answered if item.right == item.responses],

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from app.instruments.fields import Part
 
 ItemModel = Literal["dina", "dino", "gdina"]
+Density = Literal["normal", "smooth"]
 
 
 class Options(Part):
@@ -18,10 +19,12 @@ class Options(Part):
     """Whether having more skills may never lower the chance of a right answer."""
     anchors: tuple[str, ...] = ()
     """The ids of the items whose parameters stay as they are."""
+    density: Density | None = None
+    """The form of the scores' distributions. None leaves each the form that it has, which at first is normal."""
 
 
 class Estimate(BaseModel):
-    """A probability. It has no standard error where it was held, or lies at 0 or 1."""
+    """It has no standard error where it was held, or is a probability of 0 or 1."""
 
     value: float
     se: float | None = None
@@ -41,8 +44,34 @@ class Suggestion(BaseModel):
     current_pvaf: float
 
 
+class SideResult(BaseModel):
+    """The outcomes of those who lack an item's skills or have them; for G-DINA, of those with just these."""
+
+    skills: list[str]
+    people: float
+    """How many of those who were given the item are expected to be on this side."""
+    chances: list[Estimate] = []
+    """Of each category."""
+    mean: Estimate | None = None
+    sd: Estimate | None = None
+    shares: list[float] = []
+    """Of equal bands of scores, from the lowest to the highest."""
+
+
+class GradedResult(BaseModel):
+    """What is estimated for an item with categories or a score."""
+
+    categories: list[str]
+    scale: str
+    """A score's range, norms and direction, in words."""
+    sides: list[SideResult]
+    """From that with none of the skills to that with all."""
+    backwards: bool
+    """The data ran against the stated direction, so the sides were not allowed to differ in that way."""
+
+
 class ItemResult(BaseModel):
-    """An item of a skills or poset instrument."""
+    """An item of a skills or poset instrument. If it is `graded`, the better half of its outcomes counts as right."""
 
     id: str
     model: ItemModel
@@ -62,12 +91,14 @@ class ItemResult(BaseModel):
     thin: bool
     """Too few responses: the estimates were kept near the previous parameters."""
     suggestion: Suggestion | None = None
+    graded: GradedResult | None = None
 
 
 class SkillResult(BaseModel):
     """A skill; on an explicit poset, being at or above a state."""
 
     id: str
+    name: str = ""
     prevalence: float
     accuracy: float
     """The expected share of these people who are classified rightly on it."""

@@ -15,13 +15,14 @@ from app.instruments import studies
 from app.instruments.documents import as_json, parse
 from app.instruments.instrument import Instrument
 from app.instruments.kinds.base import Item
+from app.instruments.outcomes import Outcome, categories_of, checked, is_binary, score_of
 from app.jobs import service as jobs
 from app.jobs.attempts import Attempt
 from app.jobs.tables import Job
 from app.questions.prompt import prompt_of
-from app.questions.scoring import score
 from app.sessions import access
 from app.sessions.log import Given, Log
+from app.sessions.marking import mark
 
 
 class Responses(NamedTuple):
@@ -85,29 +86,40 @@ def _from_sessions(db: Db, actor: Actor, source: Source) -> Responses:
     return Responses("sessions.jsonl", "\n".join(reversed(cases)).encode())
 
 
-def _outcome(given: Given, then: Item, now: Item | None) -> int | None:
-    """Under the item as it now stands. A new key rescores the raw answer; another question voids it."""
+def _outcome(given: Given, then: Item, now: Item | None) -> Outcome:
+    """Under the item as it now stands. A new key rescores the raw answer; another question or scale voids it."""
     if now is None or (then.question and now.question and prompt_of(then.question)[:3] != prompt_of(now.question)[:3]):
         return None
-    if not (given.answer and now.question) or given.corrected or now.question == then.question:
-        return given.outcome
+    alike = _scale(then) == _scale(now)
     try:
-        return score(now.question, given.answer)
+        if given.answer and now.question and not (alike and (given.corrected or now.question == then.question)):
+            return mark(now, now.question, given.answer)
+        return checked(now, given.outcome) if alike else None
     except InvalidError:
         return None
 
 
+def _scale(item: Item) -> object:
+    """What its outcomes mean. A range may be widened, or a category added to those in words, without changing that."""
+    if score := score_of(item):
+        return score.better, score.norms, score.unit
+    values = {category.value for category in categories_of(item)}
+    return "words" if any(isinstance(value, str) for value in values) else values
+
+
 def _as_case(log: Log, instrument: Instrument) -> Iterator[dict[str, object]]:
     """A clinical case is labelled by the clinician's conclusion, never by the engine's own decision."""
-    first: dict[str, int] = {}
+    first: dict[str, Outcome] = {}
     for given in log.responses:
         now = instrument.item(given.item) if given.item in instrument.factors else instrument.items.get(given.item)
         if (outcome := _outcome(given, log.instrument.item(given.item), now)) is not None:
             first.setdefault(given.item, outcome)
+    values = {item: outcome for item, outcome in first.items() if not is_binary(instrument.item(item))}
     case: dict[str, object] = {
         "id": log.session.subject or log.session.id,
-        "present": [item for item, outcome in first.items() if outcome],
-        "absent": [item for item, outcome in first.items() if not outcome],
+        "present": [item for item, outcome in first.items() if outcome and item not in values],
+        "absent": [item for item, outcome in first.items() if not outcome and item not in values],
+        "values": values,
     }
     if instrument.network:
         ids = {name.casefold(): condition for condition, name in instrument.names.items()}

@@ -14,7 +14,7 @@ from app.cli.studies import PEOPLE_START, Missing, People, Responses, check_targ
 from app.wording import counted, percent
 
 if TYPE_CHECKING:
-    from app.calibration.results import Calibration, Estimate, ItemResult
+    from app.calibration.results import Calibration, Estimate, ItemResult, SideResult
     from app.instruments.instrument import Instrument
 
 
@@ -32,6 +32,10 @@ def calibrate(
     anchor: Annotated[
         list[str] | None, typer.Option(metavar="ITEM", help="Hold this item's parameters fixed. May be repeated.")
     ] = None,
+    density: Annotated[
+        Literal["normal", "smooth"] | None,
+        typer.Option(help="For every score: a normal on each side, or a smooth density of any form."),
+    ] = None,
     people: People = None,
     missing: Missing = "unknown",
     as_json: AsJson = False,
@@ -45,7 +49,7 @@ def calibrate(
     check_target(people, ".csv", PEOPLE_START)
     recorded = recorded_in(responses, instrument, missing)
     with _progress() as progress:
-        options = Options(model=model, monotone=monotone, anchors=tuple(anchor or ()))
+        options = Options(model=model, monotone=monotone, anchors=tuple(anchor or ()), density=density)
         fitted = fitting.calibrate(instrument, recorded, options, progress)
     write(out, as_text(fitted.instrument.document))
     if people:
@@ -75,7 +79,9 @@ def _tables(found: "Calibration") -> None:
             ["Condition", "Cases", "Prior (SE)"], ((one.id, one.cases, _shown(one.prior)) for one in found.conditions)
         )
         return
-    table(["Item", "Responses", "Guess (SE)", "Slip (SE)", "RMSD", ""], map(_item_row, found.items))
+    for headings, graded in [(("Guess (SE)", "Slip (SE)"), False), (("Without the skills", "With them"), True)]:
+        if items := [item for item in found.items if bool(item.graded) == graded]:
+            table(["Item", "Responses", *headings, "RMSD", ""], map(_item_row, items))
     table(
         ["Skill" if found.kind == "skills" else "At or above", "Prevalence", "Classified rightly"],
         ((skill.id, percent(skill.prevalence), percent(skill.accuracy)) for skill in found.skills),
@@ -85,7 +91,14 @@ def _tables(found: "Calibration") -> None:
 def _item_row(item: "ItemResult") -> list[object]:
     marks = {"anchor": item.anchored, "thin": item.thin, "misfit": item.misfit}
     rmsd, note = "" if item.rmsd is None else f"{item.rmsd:.3f}", ", ".join(filter(marks.__getitem__, marks))
-    return [item.id, f"{item.responses:,}", _shown(item.guess), _shown(item.slip), rmsd, note]
+    ends = [_side(item.graded.sides[end]) for end in (0, -1)] if item.graded else map(_shown, (item.guess, item.slip))
+    return [item.id, f"{item.responses:,}", *ends, rmsd, note]
+
+
+def _side(side: "SideResult") -> str:
+    if side.mean and side.sd:
+        return f"mean {side.mean.value:.4g}, SD {side.sd.value:.3g}"
+    return " ".join(f"{chance.value:.2f}" for chance in side.chances)
 
 
 def _shown(estimate: "Estimate") -> str:

@@ -14,7 +14,7 @@ _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", ".", "-", "–", "\N{EM DASH
 _YES = {"true", "yes", "y", "x", "✓", "✔"}
 _NO = {"false", "no", "n"}
 _NUMBER = re.compile(r"[+-]?(\d{1,30}([.,]\d{0,60})?|[.,]\d{1,60})([eE][+-]?\d{1,3})?")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _FRACTION = re.compile(r"(\d{1,15})\s*[/⁄]\s*(\d{1,15})")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-[A-Za-z]{3}|[A-Za-z]{3}-\d\d")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -84,7 +84,7 @@ def number(text: str, *, decimal_commas: bool = False) -> float | None:
     """
     if is_missing(text):
         return None
-    text = text.translate(_NARROW)
+    text = text.translate(_NARROW).replace("\N{MINUS SIGN}", "-")
     grouping, point = (".", ",") if decimal_commas else (",", ".")
     if grouping in text and may_group_thousands(text):
         readings = f"{text.replace(grouping, '')} or {text.replace(grouping, point)}"

@@ -15,8 +15,11 @@ LONG = "long:"
 """Starts a cell whose text is too long for it, and is on the sheet `LONG_SHEET`."""
 LONG_SHEET = "Long cells"
 
+JSON = "json:"
+"""Starts a setting whose value is more than a word or a number."""
+
 _SEPARATORS = re.compile(r"[;|\n]")
-_UNSAFE = re.compile(rf"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]|_x[0-9A-Fa-f]{{4}}|^(<r>|{EXACT}|{LONG})")
+_UNSAFE = re.compile(rf"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufffe\uffff]|_x[0-9A-Fa-f]{{4}}|^(<r>|{EXACT}|{LONG}|{JSON})")
 
 
 def is_exact(text: str) -> bool:
@@ -54,6 +57,19 @@ def entries(text: str, *, commas: bool = False) -> list[str]:
 def answers(text: str) -> list[str]:
     """A bar separates nothing here, as it may be part of an answer: |x|."""
     return [prose(entry) for entry in map(str.strip, re.split(r"[;\n]", text)) if entry]
+
+
+def data(text: str) -> object:
+    """What a cell holds as JSON."""
+    try:
+        return json.loads(text.removeprefix(JSON))
+    except (ValueError, RecursionError):
+        raise cells.CellError(f'{cells.quoted(text)} is not JSON, such as {{"cost": 2}}.') from None
+
+
+def data_cell(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text).replace("_x", r"\u005fx")
 
 
 def exact(text: str, *, escaping: str = "") -> str:

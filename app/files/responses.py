@@ -2,9 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,7 +40,7 @@ _SUBJECT_KEYS = (
 
 @dataclass(frozen=True)
 class Recorded:
-    """`outcomes` is [subjects, items]: 1, 0, or NaN for not administered or unknown.
+    """`outcomes` is [subjects, items]: 1, 0, a category's place, a score, or NaN for not given or unknown.
 
     `presenting`, of the same shape, marks what is told before any question is asked. `truth` holds each
     subject's conditions, where the file gives them.
@@ -51,7 +53,18 @@ class Recorded:
     truth: list[tuple[str, ...]] | None = None
 
 
-def read_responses(name: str, content: bytes, items: Sequence[str]) -> Recorded:
+class Coding(NamedTuple):
+    """How to read the outcomes of an item that is not just right or wrong."""
+
+    code: Callable[[str | float], float | None]
+    """Raises `InvalidError` for an impossible one."""
+    of_numbers: bool
+    """Whether it takes a number rather than the cell's text."""
+
+
+def read_responses(
+    name: str, content: bytes, items: Sequence[str], codings: Mapping[str, Coding] | None = None
+) -> Recorded:
     """The responses to `items`, in that order, from the columns that bear their names.
 
     Subjects with no response are left out. Where no column names the subjects they are numbered by data
@@ -71,7 +84,8 @@ def read_responses(name: str, content: bytes, items: Sequence[str]) -> Recorded:
     outcomes = np.full((len(table.rows), len(items)), np.nan)
     for index, item in enumerate(items):
         if item in matched:
-            outcomes[:, index] = table.read(matched[item], _outcome)
+            coding = (codings or {}).get(item)
+            outcomes[:, index] = table.read(matched[item], partial(_coded, table, coding) if coding else _outcome)
     answered = ~np.isnan(outcomes).all(axis=1)
     if not answered.any():
         raise InvalidError(f"{table.source}: the items' columns hold no response.")
@@ -95,6 +109,21 @@ def _subjects(table: Table, names: Column | None) -> list[str]:
         return [cells.label(text) or f"row {row}" for text, row in zip(names.cells, table.rows, strict=True)]
     blanks_above = np.searchsorted(table.blank_rows, table.rows).tolist()
     return [str(number + blanks) for number, blanks in enumerate(blanks_above, 1)]
+
+
+def _coded(table: Table, coding: Coding, text: str) -> float:
+    """A category may be called NA or -, which otherwise stand for no outcome."""
+    try:
+        if coding.of_numbers:
+            number = cells.number(text, decimal_commas=table.decimal_commas)
+            code = None if number is None else coding.code(number)
+        else:
+            code = coding.code(cells.label(text))
+    except InvalidError as error:
+        if cells.is_missing(text):
+            return math.nan
+        raise cells.CellError(f"{error} Leave the cell empty if the item was not given.") from error
+    return math.nan if code is None else code
 
 
 def _outcome(text: str) -> float:

@@ -14,6 +14,7 @@ Rows = Sequence[Sequence[Cell]]
 _LONGEST = 16_000
 """A cell holds 32,767 UTF-16 units, and a character may take two."""
 _TEXT_HEADINGS = {
+    "categories",
     "item",
     "key",
     "question",

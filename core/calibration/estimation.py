@@ -1,6 +1,6 @@
 """The search for the maximum likelihood, from several starts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from core.arrays import Floats
 from core.calibration.ascent import Climb, quasi_newton, squarem
-from core.calibration.likelihood import Likelihood, Tally
+from core.calibration.likelihood import EDGE, Likelihood, Tally
+from core.calibration.sample import Reals
 
 MAX_STEPS = 1000
 _PLAIN_STEPS = 3
@@ -23,16 +24,18 @@ _BETTER = 0.01
 class Maximum:
     likelihood: Likelihood
     success: Floats
-    """`[levels]`."""
+    """`[levels]`; for a graded item, of the better part of its outcomes."""
     prior: Floats
     """`[states]`."""
     monotone: bool
     converged: bool
     steps: int
+    shapes: Sequence[Floats] = ()
+    """For each graded item."""
 
     @cached_property
     def tally(self) -> Tally:
-        return self.likelihood.tally(self.success, self.prior)
+        return self.likelihood.tally(self.success, self.prior, self.likelihood.logs(self.shapes))
 
     @property
     def loglik(self) -> float:
@@ -42,6 +45,14 @@ class Maximum:
     def table(self) -> Floats:
         """`[items, states]` probabilities of success."""
         return self.success[self.likelihood.level]
+
+    def posteriors(self) -> Iterator[tuple[slice, Reals]]:
+        return self.likelihood.sample.posteriors(self.table, self.prior, self.likelihood.logs(self.shapes))
+
+    def graded(self, item: int) -> tuple[Floats, Floats]:
+        """A graded item's `[levels, values]` expected counts, and its shape."""
+        index = list(self.likelihood.graded).index(item)
+        return self.tally.counts.graded[index], self.shapes[index]
 
     def smoothed(self) -> tuple[Floats, Floats]:
         """`success` and `prior` for use: half a count more for each outcome, and one person spread over the states.
@@ -71,12 +82,16 @@ def maximise(likelihood: Likelihood, monotone: bool, report: Callable[[float], N
         for _ in range(_PLAIN_STEPS):
             place = step(place).place
             report_within(0)
-        climb = Climb(squarem(step, place) if monotone else quasi_newton(likelihood.slope, place), tolerance)
+        by_steps = monotone or likelihood.graded
+        climb = Climb(squarem(step, place) if by_steps else quasi_newton(likelihood.slope, place), tolerance)
         climb.advance(MAX_STEPS, report_within)
         if best is None or climb.best.value > best.best.value + _BETTER:
             best = climb
     assert best is not None
-    return Maximum(likelihood, *likelihood.at(best.best.place), monotone, best.converged, best.steps + _PLAIN_STEPS)
+    (success, prior), shapes = likelihood.at(best.best.place), likelihood.shapes_at(best.best.place)
+    for (at, item), shape in zip(likelihood.graded.items(), shapes, strict=True):
+        success[likelihood.spans[at]] = item.success(shape).clip(EDGE, 1 - EDGE)
+    return Maximum(likelihood, success, prior, monotone, best.converged, best.steps + _PLAIN_STEPS, shapes)
 
 
 def _starts(likelihood: Likelihood) -> Iterator[Floats]:

@@ -37,7 +37,7 @@ def item_fit(maximum: Maximum, item: int) -> ItemFit | None:
     State by state, the gaps would be mostly noise once there are many states. A misfit is large and beyond chance.
     """
     likelihood, counts = maximum.likelihood, maximum.tally.counts
-    if not likelihood.responses[item]:
+    if not counts.asked[item].any():
         return None
     heights = likelihood.heights
     shares = np.bincount(heights, counts.people) / likelihood.sample.subjects

@@ -23,10 +23,14 @@ def in_order(instrument: Instrument, names: Collection[str]) -> list[str]:
 def skill_parts(instrument: Instrument, skill: Skill) -> list[Part]:
     def details(document: Json, entry: Json, typed: Typed) -> list[str]:
         put(entry, prerequisites=typed.all("below"), prior=typed.number("prior", "The chance of mastery", 1))
-        freed = set(skill.prerequisites).difference(typed.all("prerequisites"))
-        return edits.fit_profiles(document, widened=bool(freed) or not skill.id)
+        freed = set(skill.prerequisites).difference(typed.all("below"))
+        return [
+            *edits.set_levels(document, entry, typed.lines("levels")),
+            *edits.fit_profiles(document, widened=bool(freed) or not skill.id),
+        ]
 
     fields: Fields = {"below": in_order(instrument, skill.prerequisites), "prior": spelt(skill.prior)}
+    fields["levels"] = "\n".join(skill.levels)
     return _named("skills", skill, fields, details)
 
 

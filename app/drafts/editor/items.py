@@ -6,6 +6,7 @@ from app.drafts import edits
 from app.drafts.editor import questions
 from app.drafts.editor.features import in_order
 from app.drafts.editor.fields import Fields, Typed, number_in, put, spelt, ticked
+from app.drafts.editor.outcomes import outcome_part
 from app.drafts.editor.saving import Part
 from app.drafts.service import Json
 from app.errors import InvalidError
@@ -19,6 +20,7 @@ def item_parts(instrument: Instrument, item: SkillsItem | PosetItem) -> list[Par
     def measure(document: Json, typed: Typed) -> list[str]:
         entry = edits.entry_of(document, "items", item.id)
         put(entry, cost=typed.number("cost", "The cost"), repeatable=typed.flag("repeatable"))
+        put(entry, pilot=typed.flag("pilot"), excludes=typed.lines("excludes"))
         if isinstance(item, SkillsItem):
             _put_model(document, entry, item, typed)
         return _put_row(document, item, typed, "")
@@ -30,12 +32,14 @@ def item_parts(instrument: Instrument, item: SkillsItem | PosetItem) -> list[Par
         edits.rename(document, "items", item.id, typed.text("id") or item.id or _free_id(document))
 
     measures = _row(instrument, item, "") | {"cost": spelt(item.cost), "repeatable": ticked(item.repeatable)}
+    measures.update(pilot=ticked(item.pilot), excludes="\n".join(item.excludes))
     if isinstance(item, SkillsItem):
         chances = [spelt(item.probabilities[pattern]) for pattern in item.patterns()] if item.probabilities else []
         measures.update(model=item.model, chances=chances)
     wording = questions.fields_of(item.question) | {"id": item.id} | ({} if item.id else {"type": "choice"})
     return [
         Part("measures", f"what {item.id} measures", measures, measure),
+        outcome_part(item),
         Part("wording", f"question {item.id}", wording, word),
     ]
 
@@ -52,7 +56,7 @@ def _row(instrument: Instrument, item: SkillsItem | PosetItem, suffix: str) -> F
 
 def _put_row(document: Json, item: SkillsItem | PosetItem, typed: Typed, suffix: str) -> list[str]:
     entry = edits.entry_of(document, "items", item.id)
-    if not (isinstance(item, SkillsItem) and item.probabilities):
+    if not (item.response or (isinstance(item, SkillsItem) and item.probabilities)):
         for name in ("guess", "slip"):
             what = f"The {name} of {item.id}" if suffix else f"The {name}"
             put(entry, **{name: typed.number(name + suffix, what, 1)})

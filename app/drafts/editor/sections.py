@@ -23,7 +23,7 @@ class Section:
     blank: Entry
 
     def entries(self, instrument: Instrument) -> Sequence[Any]:
-        return instrument.document.items if self.collection == "items" else instrument.document.features
+        return list(getattr(instrument.document, self.collection))
 
     def entry(self, instrument: Instrument, name: str) -> Any:
         return next((entry for entry in self.entries(instrument) if entry.id == name), None)

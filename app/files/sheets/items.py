@@ -5,7 +5,9 @@ from typing import Any
 
 from app.errors import InvalidError, listing
 from app.files import cells, literals
+from app.files.sheets.graded import fill_graded, take_graded
 from app.files.sheets.headings import Columns
+from app.files.sheets.levels import Skills
 from app.files.sheets.parameters import fill_parameters, take_parameters
 from app.files.sheets.parts import Parts, refuse_totals
 from app.files.sheets.q_matrix import read_needs
@@ -20,12 +22,13 @@ class _ItemTable:
         self.columns = columns = Columns(table)
         self.questions = read_questions(columns, report)
         self.names = columns.take("item", "question", "id")
-        if features.noun == "state":
-            self.parameters = take_parameters(columns, "guess", "slip", "cost", "repeatable")
+        self.graded = take_graded(columns)
+        if not isinstance(features, Skills):
+            self.parameters = take_parameters(columns, "guess", "slip")
             self.state, self.needs = columns.take("state"), None
         else:
-            self.parameters = take_parameters(columns, "guess", "slip", "cost", "repeatable", "model")
-            self.state, self.needs = None, read_needs(columns, features)
+            self.parameters = take_parameters(columns, "guess", "slip", "model")
+            self.state, self.needs = None, read_needs(columns, features, report)
         if self.names:
             refuse_totals(table, self.names, "an item")
 
@@ -42,12 +45,14 @@ def read_items(tables: Sequence[Table], items: Parts, features: Parts, report: R
     invalid = set()
     for each in sorted(read, key=lambda each: (not each.defines_items, not each.names)):
         table = each.table
-        if not each.defines_items and not (each.parameters and each.names):
+        if not each.defines_items and not ((each.parameters or each.graded) and each.names):
             held = listing(cells.quoted(column.heading) for column in each.columns.rest) or "no other column"
             report.leave_out(table.source, f"It gives its items no skills, questions or parameters. It has {held}.")
             continue
         ids = _ids(each, items, report, adding=each.defines_items and not closed)
         fill_parameters(items, table, each.parameters, ids, report)
+        if each.graded:
+            fill_graded(items, table, each.graded, ids, report)
         if each.state:
             items.fill("state", table, each.state, ids, table.read(each.state, features.find))
         if each.needs:
@@ -131,7 +136,7 @@ def _give_skills(
     for item, skills in zip(ids, each.needs or (), strict=True):
         if item:
             own[item] = list(dict.fromkeys([*own.get(item, ()), *skills]))
-    patterned = any(word.startswith("p(") for word in each.parameters)  # Their digits follow this table's order.
+    patterned = "distributions" in each.graded or any(word.startswith("p(") for word in each.parameters)
     for item, skills in own.items():
         first, source = earlier.setdefault(item, (skills, each.table.source))
         if set(first) != set(skills):
@@ -139,5 +144,5 @@ def _give_skills(
                 f"{source} and {each.table.source} disagree about {item}, which needs {listing(first) or 'no skill'} "
                 f"in one and {listing(skills) or 'no skill'} in the other. Give one of them, or make them agree."
             )
-        if first is skills or patterned:
+        if first is skills or patterned:  # The digits of patterns follow this table's order.
             items.by_id[item]["skills"] = skills

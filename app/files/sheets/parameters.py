@@ -5,18 +5,19 @@ from collections.abc import Sequence
 
 from app.files import cells
 from app.files.sheets.headings import Columns, gist, mostly_flags
-from app.files.sheets.parts import Parts
+from app.files.sheets.parts import MORE, Parts
 from app.files.sheets.report import Report
 from app.files.tables import Column, Table
 
 _PATTERN = re.compile(r"p\(([01]*)\)")
+_OF_ANY_ITEM = ("cost", "repeatable", "pilot", "excludes", MORE)
 _MODELS = ("dina", "dino", "gdina")
 
 
 def take_parameters(columns: Columns, *words: str) -> dict[str, Column]:
-    """Those of `words` that the table has. With `model` come the G-DINA patterns, each under its heading."""
+    """The table's columns for `words` and for what any item may have. With `model` come the G-DINA patterns."""
     taken = {}
-    for word in words:
+    for word in dict.fromkeys([*words, *_OF_ANY_ITEM]):
         if (column := columns.find(word)) and not (word == "model" and mostly_flags(column.cells)):
             taken[word] = columns.use(column)
     if "model" in words:
@@ -34,7 +35,12 @@ def fill_parameters(
             items.nest("probabilities", table, column, [(item or "", pattern[1]) for item in ids], chances)
         elif word == "cost":
             items.fill(word, table, column, ids, table.numbers(column))
-        elif word in ("model", "repeatable"):
+        elif word == MORE:
+            items.fill_more(table, column, ids)
+        elif word == "excludes":
+            others = table.read(column, lambda text: items.several(text, items.spelling))
+            items.fill(word, table, column, ids, [list(names) or None for names in others])
+        elif word in ("model", "repeatable", "pilot"):
             items.fill(word, table, column, ids, table.read(column, _model if word == "model" else cells.flag))
         else:
             items.fill(word, table, column, ids, report.chances(table, column))

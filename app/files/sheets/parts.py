@@ -1,11 +1,15 @@
 """The items, skills or conditions of a document, as several tables tell of them."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import deepcopy
 from typing import Any
 
 from app.files import cells, literals
 from app.files.sheets.headings import Columns
 from app.files.tables import Column, Table
+
+MORE = "more_fields"
+"""The heading under which a JSON object holds a part's fields that have no column of their own."""
 
 _TOTALS = ("total", "totals", "grandtotal", "sum")
 
@@ -30,11 +34,15 @@ class Parts:
 
     def add(self, text: str) -> str:
         """The id that a cell names, new or not."""
-        if not (name := self.get(text) or literals.line(text)):
+        if not (name := self.spelling(text)):
             raise cells.CellError(f"the {self.noun} has no name.")
         self._ids.setdefault(cells.key(name), name)
         self.by_id.setdefault(name, {"id": name})
         return name
+
+    def spelling(self, text: str) -> str:
+        """The id that a cell names, which a later table may define."""
+        return self.get(text) or literals.line(text)
 
     def find(self, text: str) -> str:
         if text and not self.get(text):
@@ -82,6 +90,13 @@ class Parts:
         for field, reader in (("name", literals.optional_line), ("description", literals.optional_prose)):
             if column := columns.take(field):
                 self.fill(field, columns.table, column, ids, columns.table.read(column, reader))
+        if column := columns.take(MORE):
+            self.fill_more(columns.table, column, ids)
+
+    def fill_more(self, table: Table, column: Column, ids: Sequence[str | None]) -> None:
+        objects = table.read(column, _fields)
+        for field in dict.fromkeys(field for fields in objects for field in fields):
+            self.fill(field, table, column, ids, [deepcopy(fields.get(field)) for fields in objects])
 
     def _agree(self, about: Hashable, value: object, table: Table, column: Column, index: int, noun: str) -> None:
         given, first, first_column, earlier = self._said.setdefault(about, (value, table, column, index))
@@ -93,6 +108,13 @@ class Parts:
                 f"{cells.quoted(column.cells[index])} contradicts {cells.quoted(first_column.cells[earlier])} in "
                 f"{where}, which has the same {noun}. Keep one of them.",
             )
+
+
+def _fields(text: str) -> dict[str, object]:
+    fields = {} if cells.is_missing(text) else literals.data(text)
+    if not isinstance(fields, dict) or "id" in fields:
+        raise cells.CellError(f'{cells.quoted(text)} should hold fields other than the id, such as {{"cost": 2}}.')
+    return fields
 
 
 def refuse_totals(table: Table, names: Column, noun: str) -> None:

@@ -1,10 +1,13 @@
 """The table of what holds for a whole instrument: a row a setting."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
+from app.errors import InvalidError
 from app.files import cells, literals
 from app.files.sheets.headings import Columns, gist
+from app.files.sheets.parts import MORE
 from app.files.sheets.report import Report
 from app.files.tables import Table
 
@@ -23,6 +26,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "exclusive": cells.flag,
     "unlisted": lambda text: cells.probability(text, as_written=True),
     AS_WRITTEN: cells.flag,
+    MORE: literals.data,
 }
 SETTINGS = tuple(_READERS)
 
@@ -39,17 +43,25 @@ def read_settings(table: Table, report: Report) -> dict[str, Any]:
             report.leave_out(f"{table.source}, row {table.rows[index]} ({name})", "There is no such setting.")
         elif text:
             try:
-                _put(settings, path, _READERS[path[0]](text) if path[0] in _READERS else _choice(path, text))
+                _put(settings, path, _value(path, text))
             except cells.CellError as error:
                 raise table.fault(values, index, str(error)) from error
     report.leave_rest(columns)
-    return settings
+    if not isinstance(more := settings.pop(MORE, {}), dict):
+        raise InvalidError(f'{table.source}: the setting {MORE} should hold fields, such as {{"loss": 2}}.')
+    return more | settings
 
 
-def _choice(path: list[str], text: str) -> object:
+def _value(path: list[str], text: str) -> object:
+    if text.startswith(literals.JSON):
+        return literals.data(text)
+    if path[0] in _READERS:
+        return _READERS[path[0]](text)
     if text in (NOTHING, DEFAULTS):
         return None if text == NOTHING else {}
-    return cells.number(text) if path[1:2] == ["stop"] else literals.line(text)
+    if path[1:2] == ["stop"] or (len(path) > 2 and re.fullmatch(r"[\d.,]+", text)):
+        return cells.number(text)
+    return literals.line(text)
 
 
 def _put(fields: dict[str, Any], path: list[str], value: object) -> None:

@@ -7,6 +7,7 @@ from app.errors import InvalidError, listing
 from app.files import cells
 from app.files.sheets.headings import Columns, mostly_flags
 from app.files.sheets.items import read_images, read_items
+from app.files.sheets.levels import Skills
 from app.files.sheets.parts import Parts
 from app.files.sheets.profiles import read_profiles, read_structure
 from app.files.sheets.recognition import Role
@@ -20,7 +21,7 @@ Tables = Mapping[Role, Sequence[Table]]
 
 def read_skills(tables: Tables, bank: Mapping[str, Any], report: Report) -> dict[str, Any]:
     """The fields `skills`, `items` and `prior`. The tables add to the document of a `bank`, if that is not empty."""
-    skills, items = Parts("skill"), Parts("item", bank.get("items", ()))
+    skills, items = Skills(), Parts("item", bank.get("items", ()))
     described = [_describe(Columns(table), skills, report) for table in tables[Role.SKILLS]]
     declared = set(skills.by_id)
     if len(priors := [*tables[Role.STRUCTURE], *tables[Role.PROFILES]]) > 1:
@@ -50,6 +51,12 @@ def read_skills(tables: Tables, bank: Mapping[str, Any], report: Report) -> dict
             item["skills"] = [ONE_SKILL]
     for item in items.listed:
         item.setdefault("skills", [])
+    for parts, field in [
+        (items.listed, "skills"),
+        (skills.listed, "prerequisites"),
+        (fields.get("prior", ()), "state"),
+    ]:
+        skills.lowest_where_unsaid(parts, field)
     if any("question" in item for item in items.listed):
         report.note_about("Items with no question", [item["id"] for item in items.listed if "question" not in item])
     report.note_about("Items with no skill", [item["id"] for item in items.listed if not item["skills"]])
@@ -74,7 +81,7 @@ def read_poset(tables: Tables, report: Report) -> dict[str, Any]:
     return {"states": states.listed, "items": items.listed}
 
 
-def _describe(columns: Columns, skills: Parts, report: Report) -> tuple[Columns, list[str]]:
+def _describe(columns: Columns, skills: Skills, report: Report) -> tuple[Columns, list[str]]:
     """All but the prerequisites, which may name skills that only a Q-matrix has."""
     table, names = columns.table, columns.need("skill", "after", "id")
     if (
@@ -91,6 +98,7 @@ def _describe(columns: Columns, skills: Parts, report: Report) -> tuple[Columns,
     skills.describe(columns, ids)
     if column := columns.take("prior"):
         skills.fill("prior", table, column, ids, report.chances(table, column))
+    skills.read_levels(columns, ids)
     return columns, ids
 
 
@@ -125,7 +133,7 @@ def _keep_categories(bank: Mapping[str, Any], items: Parts, skills: Parts) -> No
     """A bank's categories remain skills for the questions to which no Q-matrix has given others."""
     categories = {skill["id"]: skill for skill in bank.get("skills", ())}
     for item in items.listed:
-        if kept := [skill for skill in item.get("skills", ()) if skill not in skills.by_id]:
+        if kept := [skill for skill in item.get("skills", ()) if skill in categories and skill not in skills.by_id]:
             for skill in kept:
                 name = skills.add(skill)
                 skills.by_id[name] = categories[skill] | skills.by_id[name]

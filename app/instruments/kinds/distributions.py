@@ -24,7 +24,11 @@ def engine_response(response: Categories | Score, sides: list[str]) -> Graded:
 def _density(score: Score, density: Normal | Tabulated) -> densities.Density:
     if isinstance(density, Normal):
         return densities.Normal(density.mean, density.sd)
-    return densities.Histogram(score.min - score.whole / 2, score.max + score.whole / 2, tuple(density.weights))
+    low, high = score.min - score.whole / 2, score.max + score.whole / 2
+    if not (density.floor or density.ceiling):
+        return densities.Histogram(low, high, tuple(density.weights))
+    beyond = (high - low) / len(density.weights)  # What lies beyond an end falls on it.
+    return densities.Histogram(low - beyond, high + beyond, (density.floor, *density.weights, density.ceiling))
 
 
 def _mastery(side: str) -> float:

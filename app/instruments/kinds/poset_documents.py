@@ -70,6 +70,10 @@ class ScoredItem(Item):
         return self
 
 
+def steps_of(skill: str, levels: Collection[str]) -> list[str]:
+    return [f"{skill}:{level}" for level in levels] or [skill]
+
+
 class Skill(Feature):
     prerequisites: list[Name] = Field([], description="The skills that must be mastered first.")
     prior: Probability | None = Field(
@@ -82,10 +86,16 @@ class Skill(Feature):
         description="From the lowest to the highest. Everything else then names a level, as `skill:level`.",
     )
 
+    @model_validator(mode="after")
+    def _has_several_levels(self) -> Self:
+        if len(self.levels) == 1:
+            raise ValueError("List at least two levels, or none. Lacking the skill is not a level")
+        return self
+
     @property
     def steps(self) -> list[str]:
         """The ids of its features."""
-        return [level_id(self.id, level) for level in self.levels] or [self.id]
+        return steps_of(self.id, self.levels)
 
     def expanded(self) -> list["Skill"]:
         """Each level as a skill that builds on the one below, and is reached from it with the chance `prior`."""
@@ -96,17 +106,13 @@ class Skill(Feature):
         return [
             Skill.model_construct(
                 id=step,
-                name=f"{name} ({level})",
+                name=f"{name} ({'level ' * level.isdecimal()}{level})",
                 description=self.description if step == first else "",
                 prerequisites=below,
                 prior=self.prior,
             )
             for step, level, below in zip(self.steps, self.levels, needs, strict=True)
         ]
-
-
-def level_id(skill: str, level: str) -> str:
-    return f"{skill}:{level}"
 
 
 class SkillsItem(ScoredItem):

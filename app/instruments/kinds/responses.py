@@ -73,6 +73,8 @@ class Tabulated(Part):
     weights: list[Annotated[Weight, Field(le=MAX_SCORE)]] = Field(
         min_length=2, max_length=MAX_BINS, description="From the lowest bin to the highest. They are normalised."
     )
+    floor: Annotated[Weight, Field(le=MAX_SCORE)] = Field(0, description="The weight of scoring exactly `min`.")
+    ceiling: Annotated[Weight, Field(le=MAX_SCORE)] = Field(0, description="The weight of scoring exactly `max`.")
 
     @model_validator(mode="after")
     def _has_weight(self) -> Self:

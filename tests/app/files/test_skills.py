@@ -52,7 +52,7 @@ def test_certainty(as_written, numbers):
         ("item,add\nq1,1\nQ1,0", "row 3, .*row 2 has the same item"),
         ("item,add\nq1,1\nTotal,1", "Total. is not an item"),
         ("item,add,guess,slip\nq1,1,9/7,.1", 'row 2, column C .*"9/7"'),
-        ("item,add,guess,slip\nq1,2,.1,.1\nq2,1,.1,.1", 'row 2, column B .*"2"'),
+        ("item,add,guess,slip\nq1,9,.1,.1\nq2,1,.1,.1", 'row 2, column B .*"9"'),
         ("item,add,guess,slip\n,1,.1,.1", "row 2, column A .*no name"),
         ("item;add;guess;slip;cost\nq1;1;0,1;0,1;1.200", "column E .*1200 or 1,200"),
         ("item;add;guess;slip;cost\nq1;1;0.1;0.1;1,200", r"column E .*1200 or 1\.200"),

@@ -97,7 +97,7 @@ def _show(found: "Study") -> None:
     table(
         ["", "Items", found.measure.capitalize(), "Bayes risk"],
         [
-            [one.letter, *("{} ({})".format(*verdict.worded(getattr(one.means, kind), kind)) for kind in kinds)]
+            [one.letter, *("{}\n{}".format(*verdict.worded(getattr(one.means, kind), kind)) for kind in kinds)]
             for one in found.strategies
         ],
     )

@@ -44,12 +44,17 @@ def compare(
         item_names=names,
         feature_names={feature: instrument.names[feature] for one in found for feature in one.features},
         calibrated=instrument.calibrated,
-        costed="loss" in instrument.document.model_fields_set
-        or any(item.cost is not None for item in instrument.items.values()),
+        costed=_is_costed(instrument),
         strategies=found,
         warnings=recorded.warnings if recorded else [],
         seconds=time.perf_counter() - started,
     )
+
+
+def _is_costed(instrument: Instrument) -> bool:
+    """With the default loss of 1, only costs below 1 were meant to be weighed against it."""
+    stated = "loss" in instrument.document.model_fields_set
+    return stated or all(item.cost is not None and item.cost < 1 for item in instrument.items.values())
 
 
 def _tallied(strategies: Sequence[StrategyInForce], instrument: Instrument, chunk: Chunk) -> list[Tally]:

@@ -9,6 +9,7 @@ from app.instruments.strategies import LIMITS, PLANNED, Stop, StrategyChoice, St
 LETTERS = "ABCDEF"
 """One for each strategy of a study, which has no more."""
 
+_LARGE = 1000
 _NETWORK_ITEMS = 20
 """In random order, a test on a large network would hardly end."""
 _RULES = {
@@ -30,14 +31,13 @@ _TERMS = {
 
 
 def usual(instrument: Instrument, first: StrategyChoice | None = None) -> list[StrategyInForce]:
-    """The instrument's own, then what its stopping rules and its selection are worth, each against a plain one."""
+    """The instrument's own, the plain probability rule at two levels, random order, and the whole test."""
     own = instrument.strategy_with(first)
-    rule = "information" if own.select in PLANNED or own.target else own.select
     limits = own.stop.model_dump(include=LIMITS)
     if instrument.network:
         limits["max_items"] = own.stop.max_items or max(_NETWORK_ITEMS, own.stop.min_items)
     sure, hasty = (Stop(probability=level, **limits) for level in (own.stop.probability or 0.95, 0.8))
-    others = [(rule, sure), (rule, hasty), ("random", sure)]
+    others = [("information", sure), ("information", hasty), ("random", sure)]
     if not (instrument.network or any(item.repeatable for item in instrument.items.values())):
         others.append(("fixed", Stop(probability=None)))
     found = [own, *(instrument.strategy_with(StrategyChoice(select=select, stop=stop)) for select, stop in others)]
@@ -45,8 +45,9 @@ def usual(instrument: Instrument, first: StrategyChoice | None = None) -> list[S
 
 
 def usual_subjects(instrument: Instrument) -> int:
-    """A network's tests are the longer and the slower."""
-    return 200 if instrument.network else 2000
+    network = instrument.network
+    slow = network and (not network.exclusive or len(instrument.items) > _LARGE)
+    return 200 if slow else 2000
 
 
 def must_be_comparable(strategies: Sequence[StrategyInForce], subjects: int) -> None:

@@ -91,7 +91,7 @@ class Study(BaseModel):
     item_names: dict[str, str]
     feature_names: dict[str, str]
     calibrated: bool
-    costed: bool = Field(description="Whether the instrument says what items or errors cost.")
+    costed: bool = Field(description="Whether the instrument weighs errors against the cost of items.")
     strategies: list[Contender]
     warnings: list[str]
     seconds: float

@@ -39,6 +39,10 @@ def _headline(study: Study) -> str:
     first, *others = study.strategies
     if not others:
         return first.name
+    if study.costed:
+        cheaper = [one.letter for one in others if one.differences and one.differences.risk.sign < 0]
+        who = _are(cheaper) if cheaper else "None of the others is clearly"
+        return f"{who} cheaper than A, counting both items and errors"
     signs = {one.letter: (gap.items.sign, gap.right.sign) for one in others if (gap := one.differences)}
     if better := [letter for letter, (items, right) in signs.items() if items < 0 < right]:
         return f"{_are(better)} both shorter and better than A"
@@ -61,8 +65,11 @@ def _against(one: Contender, measure: str) -> str:
     length = (
         f"{_amount(items.value)} {'more' if items.sign > 0 else 'fewer'} items" if items.sign else "about as many items"
     )
+    if not right.sign:
+        bounds = worded(right, measure, signed=True)[1]
+        return f"{one.letter} takes {length}, with no clear difference in {measure} ({bounds} points)."
     change = f"{_amount(100 * right.value)} points {'more' if right.sign > 0 else 'less'}"
-    return f"{one.letter} takes {length}, with {change if right.sign else 'no clear difference in'} {measure}."
+    return f"{one.letter} takes {length}, with {change} {measure}."
 
 
 def _amount(value: float) -> str:

@@ -23,7 +23,7 @@ FEVER = {
 
 
 def strategy(instrument=SMALL, **choice):
-    return instrument.strategy_with(StrategyChoice.model_validate(choice))
+    return instrument.strategy_with(StrategyChoice.model_validate({"select": "information"} | choice))
 
 
 def study(*strategies, subjects=600, instrument=SMALL):
@@ -82,7 +82,13 @@ def test_a_tie_comes_true_when_it_covers_the_truth():
 )
 def test_the_headline_says_what_the_intervals_bear_out(other, headline):
     found = study(strategy(select="random", stop={"probability": 0.9}), strategy(**other), subjects=200)
-    assert headline in verdict.answer(found)[0]
+    assert headline in verdict.answer(found.model_copy(update={"costed": False}))[0]
+
+
+def test_with_costs_the_headline_goes_by_the_risk():
+    hasty, careful = strategy(stop={"max_items": 1}), strategy(stop={"probability": 0.9})
+    assert verdict.answer(study(hasty, careful))[0].startswith("B is cheaper than A")
+    assert verdict.answer(study(careful, hasty))[0].startswith("None of the others")
 
 
 @pytest.mark.parametrize("example", [samples.FRACTIONS, samples.DIAMOND, samples.CHEST], ids=lambda file: file.name)

@@ -76,11 +76,11 @@ def test_the_page_shows_the_answer_and_the_plots(files, sitting, browser_of, do_
     action, fields = untouched(browser.get(f"/instruments/{sitting.instrument}/study"))
     refused = browser.submit(action, **fields | {"B-min_items": "9", "B-max_items": "3"})
     assert (refused.status_code, untouched(refused)[1]["B-min_items"]) == (422, "9")
-    path = browser.submit(action, files=files, **fields | {"subjects": "80"}).url.path
+    path = browser.submit(action, files=files, **fields | {"subjects": "40"}).url.path
     do_job()
     page = browser.get(path).text
     assert "A takes" in page
-    assert ("come true?" in page, "Agreement with the full test" in page) == (not files, bool(files))
+    assert ("come true?" in page, "Agreement against length" in page) == (not files, bool(files))
     assert browser.get(f"{path}/figures.csv").status_code == 200
 
 

@@ -34,10 +34,11 @@ def run(command, tmp_path):
 
 
 def test_a_study_is_the_same_in_one_process_in_several_and_on_a_cluster(run, cluster):
-    alone = run("study", "-n", 1100, "--workers", 1)
-    assert run("study", "-n", 1100, "--workers", 2) == alone
+    study = "study", "-n", 1100, "--against", "random"
+    alone = run(*study, "--workers", 1)
+    assert run(*study, "--workers", 2) == alone
     before = cluster.scheduler.n_tasks
-    assert run("study", "-n", 1100, "--scheduler", cluster.scheduler_address) == alone
+    assert run(*study, "--scheduler", cluster.scheduler_address) == alone
     assert cluster.scheduler.n_tasks - before == 5
 
 

@@ -39,6 +39,13 @@ class Enumeration:
         return np.arange(len(self.starts) - 1).repeat(np.diff(self.starts))
 
     @cached_property
+    def twins(self) -> Ints:
+        """`[items]`: the first item with the very same chances."""
+        firsts: dict[bytes, int] = {}
+        own = np.split(self.chances, self.starts[1:-1])
+        return np.array([firsts.setdefault(rows.tobytes(), item) for item, rows in enumerate(own)], np.intp)
+
+    @cached_property
     def undetermined(self) -> Floats:
         """`[features, states]`: 1 where some members of a merged state have the feature and some lack it."""
         return np.array(abs(self.has - 0.5) < 0.5 - 1e-9, np.float64)

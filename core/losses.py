@@ -4,6 +4,7 @@
 which need not add up to 1: a risk scales with them.
 """
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from itertools import compress
 from typing import Protocol
@@ -17,7 +18,7 @@ from core.enumeration import Enumeration
 from core.logs import SAME_ODDS
 
 
-class Loss(Protocol):
+class Loss(Hashable, Protocol):
     def risk(self, belief: Belief) -> Floats:
         """`[subjects]`: the expected loss of the Bayes decision."""
 

@@ -29,8 +29,8 @@ class Strategy:
     stop: Stopping
     loss: Loss = field(default_factory=ZeroOne)
     constraints: Constraints = field(default_factory=Constraints)
-    agreement: float = 0
-    """The share of an item's score that is its information about the decision that the full test would make."""
+    agreement: bool = False
+    """Whether to favour the items that bring agreement with the full test, once that is near."""
 
     def ask(self, progress: Progress, seeds: Seeds, count: int = 1) -> Advice:
         """Rank the `count` best items. Scores within `TIE` of each other go by item order."""
@@ -40,13 +40,13 @@ class Strategy:
         if allowed.any():
             scores = np.where(allowed, self.select(progress, seeds), -np.inf)
         if self.agreement:
-            scores = outlook.about_decision(scores, self.agreement)
+            scores = outlook.finishing(scores)
         best = scores.max(axis=1, initial=-np.inf)
         reasons = self.stop.reasons(progress, outlook, best)
         # Only a limit of length, or having no item left, overrides an item that is required or pressing.
         if progress.given < self.stop.max_items:
             if (required := self.constraints.required(progress, allowed)) is not None:
-                bound = required.any(axis=1)
+                bound = np.asarray(required.any(axis=1))
                 scores[bound[:, None] & ~required], reasons[bound] = -np.inf, Reason.NONE
             if (stopping := np.flatnonzero((reasons != Reason.NONE) & (best > -np.inf))).size:
                 pressing = np.where(allowed[stopping], progress.belief.pressing(stopping), -np.inf)

@@ -35,7 +35,6 @@ from core.stopping import MAX_ITEMS, Stopping
 from core.strategy import Strategy
 
 _CACHED_NUMBERS = 2**23
-_AGREEMENT = 0.75
 _OVERHEAD = 2000
 """What a cached belief takes besides its arrays, in numbers."""
 
@@ -97,7 +96,7 @@ class Instrument:
             unseen = strategy.constraints.model_copy(update={"seen": []})
             key = strategy.model_copy(update={"constraints": unseen}).model_dump_json()
             constraints = replace(constraints, eligibility=_eligibility(self, key))
-        agreement = _AGREEMENT if strategy.select == "agreement" else 0
+        agreement = strategy.select == "agreement"
         return Strategy(self._rule(strategy), stop, self.loss, constraints, agreement)
 
     @cached_property

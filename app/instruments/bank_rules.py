@@ -77,7 +77,8 @@ def with_pilots_unscored(document: D) -> D:
     coin = {"guess": 0.5, "slip": 0.5, "response": None}
     items = [
         item.model_copy(
-            update=coin | ({"model": "dina", "probabilities": None} if isinstance(item, SkillsItem) else {})
+            update=coin
+            | ({"skills": [], "model": "dina", "probabilities": None} if isinstance(item, SkillsItem) else {})
         )
         if item.pilot
         else item

@@ -24,7 +24,7 @@ def check(instrument: Instrument) -> Check:
     model = instrument.model
     states: int | None
     if isinstance(model, PosetModel):
-        states, weaknesses = len(model.merged.prior), posets.weaknesses(model)
+        states, weaknesses = len(model.merged.prior), posets.weaknesses(model, instrument.bank_rules.pilots)
     else:
         from app.instruments.kinds import networks
         from core.network.model import NetworkModel

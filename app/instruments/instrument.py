@@ -137,6 +137,10 @@ class Instrument:
             raise InvalidError(f"The instrument has no item {name!r}.{_hint(name, self.items)}")
         return self.items[name]
 
+    def is_scored(self, name: str) -> bool:
+        """Neither a factor nor a pilot item is evidence."""
+        return name in self.items and not self.items[name].pilot
+
     def title_of(self, item: str) -> str:
         """What people call a finding or a factor."""
         return getattr(self.factors.get(item) or self.items[item], "name", "") or spoken(item)

@@ -136,7 +136,7 @@ def ask(instrument: Instrument, strategy: StrategyInForce, seed: int, responses:
 def view(instrument: Instrument, strategy: StrategyInForce, responses: Sequence[Told], offer: Offer, step: int) -> View:
     belief = progress_of(instrument, strategy, responses).belief
     conflict = _conflict(instrument, responses) if belief.conflicts[0] else None
-    evidence = sum(response.outcome is not None and response.item in instrument.items for response in responses)
+    evidence = sum(response.outcome is not None and instrument.is_scored(response.item) for response in responses)
     outlying = [found for response in responses if (found := outlier(instrument, response.item, response.outcome))]
     evidence -= len(outlying)
     noted = cautions.of_network(belief) if instrument.network else Cautions()

@@ -1,5 +1,6 @@
 """From a `skills` or `poset` document to the engine's model, and what its author should know."""
 
+from collections.abc import Container
 from dataclasses import replace
 from itertools import compress
 
@@ -24,8 +25,8 @@ def build(document: SkillsDocument | PosetDocument) -> PosetModel:
     return _skills_model(document) if isinstance(document, SkillsDocument) else _poset_model(document)
 
 
-def weaknesses(model: PosetModel) -> Weaknesses:
-    yield from _of_items(model)
+def weaknesses(model: PosetModel, pilots: Container[str]) -> Weaknesses:
+    yield from _of_items([item for item in model.bank.items if item.name not in pilots])
     yield from _of_graded(model)
     yield from _of_states(model)
 
@@ -67,8 +68,7 @@ def _item(item: ScoredItem, features: tuple[int, ...], gate: Gate) -> Item:
     return (dino if gate == "any" else dina)(item.id, features, item.guess_in_force, item.slip_in_force)
 
 
-def _of_items(model: PosetModel) -> Weaknesses:
-    items = model.bank.items
+def _of_items(items: list[Item]) -> Weaknesses:
     yield "Items with no skill, which tell nothing", [item.name for item in items if not item.features]
     yield (
         "Items where guess is at least 1 - slip, so that mastery does not help",

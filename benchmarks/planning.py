@@ -14,6 +14,7 @@ from core.poset.items import Item
 from core.poset.model import PosetModel
 from core.poset.selection import RULES
 from core.poset.space import explicit_poset
+from core.progress import Progress, seeds_for
 from core.stopping import Stopping
 from core.strategy import Strategy
 
@@ -55,6 +56,12 @@ def gap_closed(results: list[dict[str, float]]) -> float:
     return saved / sum(own[INFORMATION] - own[OPTIMUM] for own in results)
 
 
+def _seconds_to_plan(problem: Problem) -> float:
+    started = time.process_time()
+    lookahead(problem)(Progress.start(problem.model), seeds_for(0))
+    return time.process_time() - started
+
+
 def main() -> None:
     started = time.perf_counter()
     results = [risks(random_problem(seed)) for seed in range(POSETS)]
@@ -63,7 +70,11 @@ def main() -> None:
         excess = [abs(own[name] / own[OPTIMUM] - 1) for own in results]
         risk, optimal = fmean(own[name] for own in results), sum(share < 1e-8 for share in excess)
         print(f"| {name} | {risk:.5f} | {fmean(excess):.2%} | {max(excess):.2%} | {optimal} of {POSETS} |")
-    print(f"\nLookahead closes {gap_closed(results):.0%} of the gap. Took {time.perf_counter() - started:.0f} s.")
+    first_steps = [_seconds_to_plan(random_problem(seed)) for seed in range(POSETS)]
+    print(
+        f"\nLookahead's first step takes {1e3 * fmean(first_steps):.1f} ms, and at most {1e3 * max(first_steps):.1f}."
+    )
+    print(f"It closes {gap_closed(results):.0%} of the gap. Took {time.perf_counter() - started:.0f} s.")
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def publish(db: Db, actor: Actor, instrument: Instrument, previous_id: str | Non
         title=instrument.document.title,
         kind=instrument.document.kind,
         digest=_digest(instrument),
-        check=check(instrument).model_dump(),
+        check=check(instrument.verified()).model_dump(),
         document=as_json(instrument.document),
     )
     db.add(published)

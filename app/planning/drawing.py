@@ -9,7 +9,7 @@ from app.planning.results import Step
 from app.planning.wording import action
 from app.wording import fine_percent, percent
 
-_WIDE, _HIGH, _COLUMN, _ROW, _MARGIN = 124, 42, 188, 50, 8
+_WIDE, _HIGH, _COLUMN, _ROW, _MARGIN = 120, 42, 184, 50, 8
 _LETTERS, _OUTCOME_LETTERS = 16, 8
 
 
@@ -49,7 +49,7 @@ def svg(tree: Step) -> str:
 
     _, height = place(tree, _MARGIN, _MARGIN)
     width = max(box.x for box in boxes) + _WIDE + _MARGIN
-    template = Template((files("app.templates") / "planning/tree.html").read_text("utf-8"), autoescape=True)
+    template: Template = Template((files("app.templates") / "planning/tree.html").read_text("utf-8"), autoescape=True)
     return template.render(boxes=boxes, edges=edges, width=width, height=height, wide=_WIDE, high=_HIGH)
 
 

@@ -45,7 +45,7 @@ def tree(job_id: str, actor: SignedIn, db: Transaction) -> Response:
     job, found = service.find(db, actor, job_id)
     if found is None:
         raise ConflictError("The search has not finished.")
-    return download(drawing.svg(found.tree), f"{job.title} strategy", "svg", "image/svg+xml")
+    return download(drawing.svg(found.tree), f"{job.title} strategy", ".svg", "image/svg+xml")
 
 
 def _form(page: Page, instrument_id: str, instrument: Instrument, error: InvalidError | None = None) -> Response:

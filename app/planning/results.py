@@ -32,6 +32,7 @@ class Present(BaseModel):
 
     low: float
     high: float
+    estimate: float | None = Field(description="From a sample of its tests; null if the time ran out.")
 
 
 class Plan(BaseModel):

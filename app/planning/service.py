@@ -16,7 +16,6 @@ _REPORT_SECONDS = 0.5
 
 
 def instrument_for(db: Db, actor: Actor, instrument_id: str) -> Instrument:
-    actor.must_examine()
     return instruments.load(db, instruments.find(db, actor, instrument_id).id)
 
 

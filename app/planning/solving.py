@@ -17,7 +17,8 @@ from core.planning.risk import bayes_risk
 from core.stopping import MAX_ITEMS
 
 _TREE_STEPS, _TREE_ITEMS = 31, 5
-_FOR_THE_PRESENT = 0.2
+_WIDTHS = (64, 512, 4096, 16384)
+_FOR_THE_PRESENT = 0.3
 """The share of the time that the instrument's own strategy may take."""
 
 
@@ -44,9 +45,7 @@ def solve(instrument: Instrument, options: Options, report: Callable[[float], No
         return gone < share
 
     instrument, problem = prepared(instrument, options)
-    limits = Stop(max_items=problem.max_items, min_items=min(instrument.strategy.stop.min_items, problem.max_items))
-    own = instrument.engine(instrument.strategy_with(StrategyChoice(stop=limits)))
-    present = bayes_risk(problem, own, going=lambda _: within(_FOR_THE_PRESENT))
+    present = _present(instrument, problem, lambda _: within(_FOR_THE_PRESENT))
     found = solution.solve(problem, lambda _: within(1))
     tree = _step(instrument, problem, found.tree(_TREE_STEPS, _TREE_ITEMS))
     return Plan(
@@ -58,12 +57,24 @@ def solve(instrument: Instrument, options: Options, report: Callable[[float], No
         mean_items=found.mean_items,
         mean_cost=found.mean_cost,
         mean_loss=max(0, found.risk - found.mean_cost),
-        present=Present(low=present.low, high=present.high),
+        present=present,
         tree=tree,
         notes=_notes(instrument, problem, options),
         calibrated=instrument.calibrated,
         seconds=time.perf_counter() - started,
     )
+
+
+def _present(instrument: Instrument, problem: Problem, going: Callable[[int], bool]) -> Present:
+    """From the widest tree that can be finished in the time."""
+    limits = Stop(max_items=problem.max_items, min_items=min(instrument.strategy.stop.min_items, problem.max_items))
+    own = instrument.engine(instrument.strategy_with(StrategyChoice(stop=limits)))
+    risk = bayes_risk(problem, own, width=_WIDTHS[0], going=going)
+    for width in _WIDTHS[1:]:
+        if risk.low == risk.high or (wider := bayes_risk(problem, own, width=width, going=going)).estimate is None:
+            break
+        risk = wider
+    return Present(**risk._asdict())
 
 
 def _step(instrument: Instrument, problem: Problem, step: solution.Step) -> Step:

@@ -40,11 +40,13 @@ def outline(step: Step, indent: str = "") -> Iterator[str]:
 
 
 def _against_the_present(plan: Plan) -> str:
-    low, high = f"{plan.present.low:.3g}", f"{plan.present.high:.3g}"
-    if plan.present.high - plan.present.low > 0.005 * plan.present.high:
+    present, opening = plan.present, "The instrument’s present strategy has a risk"
+    if present.high - present.low <= 0.001 * present.high:
+        saved = 1 - plan.risk / present.high if present.high else 0
         return (
-            f"The instrument’s present strategy has a risk between {low} and {high}: its tree is too large to finish."
+            f"{opening} of {present.high:.4g}, so this one saves {fine_percent(saved) if saved > 1e-6 else 'nothing'}."
         )
-    saved = 1 - plan.risk / plan.present.high if plan.present.high else 0
-    against = f"so this one saves {fine_percent(saved)}" if saved > 1e-6 else "so this one saves nothing"
-    return f"The instrument’s present strategy has a risk of {high}, {against}."
+    if present.estimate is None:
+        return f"{opening} between {present.low:.3g} and {present.high:.3g}. More time would tell more closely."
+    behind = " The search did not get far enough to beat it." if present.estimate < plan.risk else ""
+    return f"{opening} of about {present.estimate:.2g}, going by a sample of its tests.{behind}"

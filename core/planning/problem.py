@@ -84,12 +84,13 @@ class Problem:
         self.kind_of_row = np.arange(len(first)).repeat(np.diff(self.starts))
         self._binary = bool((np.diff(self.starts) == 2).all())
         self._excluded = np.where(rivals[first] < 0, -1, self.kind_of_item[rivals[first]])
-        self.bound = Bound(enumeration, loss, self.chances, self.starts, self.costs)
         self._noise = -np.add.reduceat(self.chances * log_of(self.chances), self.starts[:-1])
         salts = chance.derive(np.zeros(1, np.uint64), np.arange(self.chances.shape[1] + len(first)))
         self._kind_salts, self._state_salts = np.split(salts, [len(first)])
         self._repeats = bool(self._repeatable(model.prior()).any())
         self.root = self.nodes_of(Progress.start(model))
+        offered = np.where(self.root.left[0] > 0, self.costs, self.costs.max())
+        self.cheapest, self.bound = float(offered.min()), Bound(enumeration, loss, self.chances, self.starts, offered)
 
     def nodes_of(self, progress: Progress) -> Nodes:
         belief = progress.belief
@@ -97,7 +98,7 @@ class Problem:
         if self._repeats:
             counts[self._repeatable(belief)] = ENDLESS
         left = np.zeros((len(counts), len(self.costs)), np.intp)
-        np.add.at(left, (slice(None), self.kind_of_item), counts)
+        np.add.at(left.T, self.kind_of_item, counts.T)
         if self._excluded.size:
             subjects, responses = np.nonzero(progress.items < len(self.items))
             self._exclude(left, subjects, self.kind_of_item[progress.items[subjects, responses]])
@@ -141,7 +142,7 @@ class Problem:
         stop = self.loss.risk_in(self.enumeration, nodes.weights)
         if horizon <= 0:
             return stop.copy(), stop
-        cheapest = np.where(np.einsum("nk->n", nodes.left) > 0, self.costs.min(), np.inf)
+        cheapest = np.where(np.einsum("nk->n", nodes.left) > 0, self.cheapest, np.inf)
         return np.minimum(stop, self.bound.of_going_on(nodes.weights, cheapest)), stop
 
     def _exclude(self, left: Ints, nodes: Ints, given: Ints) -> None:

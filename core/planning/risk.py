@@ -7,21 +7,24 @@ import numpy as np
 
 from core import chance
 from core.arrays import Floats, Ints
+from core.planning import thinning
 from core.planning.problem import Problem
 from core.progress import Progress, seeds_for
 from core.strategy import Strategy
 
-_LAYER_NUMBERS = 2**21
-_WIDEST = 2**14
+_LAYER_NUMBERS = _MAX_EDGES = 2**22
+WIDEST = 2**14
 _NEGLIGIBLE = 1e-14
 _BATCH = 64
 
 
 class Risk(NamedTuple):
-    """The two are equal unless the tree had to be cut."""
+    """The bounds are equal unless the tree had to be cut."""
 
     low: float
     high: float
+    estimate: float | None
+    """From the beliefs that were kept, as a sample. None if the work was broken off, or stopping was optimised."""
 
 
 class _Layer(NamedTuple):
@@ -40,18 +43,19 @@ def bayes_risk(
     strategy: Strategy,
     *,
     optimal_stopping: bool = False,
+    width: int = WIDEST,
     going: Callable[[int], bool] = lambda _: True,
 ) -> Risk:
     """With `optimal_stopping` the strategy may also stop early, and does wherever that lowers its risk.
 
-    Tests that differ only in their order are merged, and a rule that draws is followed for one seed. The least likely
-    beliefs of a wide layer are cut, and so is all that remains once `going` says no to the count of beliefs so far.
+    Tests that differ only in their order are merged, and a rule that draws is followed for one seed. A layer of more
+    than `width` beliefs is cut, and so is all that remains once `going` says no to the count of beliefs so far.
     """
     enumeration, model, sizes = problem.enumeration, problem.model, np.diff(problem.enumeration.starts)
-    widest = max(1, min(_WIDEST, 2 * _LAYER_NUMBERS // (model.size * int(sizes.max()))))
+    widest = max(1, min(width, _LAYER_NUMBERS // (model.size * int(sizes.max()))))
     progress, reach, keys = Progress.start(model), np.ones(1), np.zeros(1, np.uint64)
     layers: list[_Layer] = []
-    seen = 0
+    seen, whole, estimate = 0, True, 0.0
     while len(reach):
         nodes, horizon = problem.nodes_of(progress), min(problem.max_items, strategy.stop.max_items) - progress.given
         floor, stop = problem.risks(nodes, horizon)
@@ -59,15 +63,21 @@ def bayes_risk(
         dearest = 0 if optimal_stopping else problem.costs.max() * nodes.left.sum(axis=1).clip(max=horizon)
         ends = np.array([floor, stop + dearest])
         stakes = reach * (ends[1] - floor)
-        ranked = (-stakes).argsort(kind="stable")[: min(widest, np.count_nonzero(stakes > _NEGLIGIBLE))]
+        if optimal_stopping:
+            kept, boost = thinning.greatest(widest, _NEGLIGIBLE, stakes)
+        else:
+            kept, boost = thinning.sample(widest, _NEGLIGIBLE, stakes, keys)
         items = np.full(len(reach), -1)
-        for first in range(0, len(ranked), _BATCH):
-            if going(seen):
-                some = ranked[first : first + _BATCH]
+        for first in range(0, len(kept), _BATCH):
+            if whole := whole and seen * sizes.max() < _MAX_EDGES and going(seen):
+                some = kept[first : first + _BATCH]
                 advice = strategy.ask(progress.take(some), seeds_for(0).repeat(len(some)))
                 items[some] = np.where(advice.reasons, -1, advice.items[:, 0])
                 ends[:, some] = stop[some]
                 seen += len(some)
+        estimate += float(reach @ np.where(stakes > _NEGLIGIBLE, 0, stop))
+        reach[kept] *= boost
+        estimate += float(reach[kept] @ np.where(items < 0, stop, problem.item_costs[items])[kept])
         parents = np.flatnonzero(items >= 0).repeat(sizes[items[items >= 0]])
         rows = enumeration.starts[items[parents]] + np.arange(len(parents)) - parents.searchsorted(parents)
         chances = np.einsum("es,es->e", nodes.weights[parents], enumeration.chances[rows])
@@ -79,13 +89,14 @@ def bayes_risk(
         if len(reach):
             told = rows[distinct, None]
             progress = progress.take(parents[distinct]).tell(enumeration.item_of[told], enumeration.outcomes[told])
-    return _backed_up(layers, optimal_stopping)
+    low, high = _backed_up(layers, optimal_stopping)
+    return Risk(low, high, min(max(estimate, low), high) if whole and not optimal_stopping else None)
 
 
-def _backed_up(layers: list[_Layer], optimal_stopping: bool) -> Risk:
+def _backed_up(layers: list[_Layer], optimal_stopping: bool) -> tuple[float, float]:
     below = np.empty((2, 0))
     for ends, stop, parents, chances, costs, children in reversed(layers):
         ends[:, parents] = 0
-        np.add.at(ends, (slice(None), parents), chances * (costs + below[:, children]))
+        np.add.at(ends.T, parents, (chances * (costs + below[:, children])).T)
         below = np.minimum(ends, stop) if optimal_stopping else ends
-    return Risk(*below[:, 0].tolist())
+    return float(below[0, 0]), float(below[1, 0])

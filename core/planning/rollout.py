@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core import chance
 from core.arrays import Floats, Ints, Seeds
+from core.planning import thinning
 from core.planning.problem import Nodes, Problem, Stage
 from core.selection import TIE, per_cost
 
@@ -19,8 +19,8 @@ _LAYER_WORK = 2**16
 _WIDTHS = (8, 384)
 _DEEPEST = 40
 _MOST_TRIED = 10
-_STRATEGY_WORK, _LONGEST = 2**23, 200
-"""The work of a layer and the number of layers, when the play-out is itself the strategy."""
+_STRATEGY_WORK, _STRATEGY_EDGES = 2**23, 2**22
+"""The work of a layer and the size of the whole tree, when the play-out is itself the strategy."""
 _NEGLIGIBLE = 1e-6
 """A share of the risk of stopping."""
 _CAUTION = 0.1
@@ -60,7 +60,7 @@ def savings_ahead(problem: Problem, root: Nodes, horizon: int) -> Floats:
     tried = min(_MOST_TRIED, len(sizes), max(1, width // 16))
     free = [tried] * (2 if 2 * (tried * sizes.max()) ** 2 <= width else 1)
     negligible = _NEGLIGIBLE * float(problem.risks(root, 0)[1][0])
-    layers = list(_played_out(problem, root, min(horizon, _DEEPEST), free, partial(_sample, width, negligible)))
+    layers = list(_played_out(problem, root, min(horizon, _DEEPEST), free, partial(thinning.sample, width, negligible)))
     savings = -problem.costs
     values = doubts = np.empty(0)
     for layer in reversed(layers):
@@ -81,20 +81,23 @@ def savings_ahead(problem: Problem, root: Nodes, horizon: int) -> Floats:
 
 def by_information(problem: Problem, going: Callable[[], bool]) -> tuple[float, list[Stage]]:
     """The information rule with optimal stopping, and its exact risk. Beliefs beyond the room or the time stop."""
-    width = max(1, _STRATEGY_WORK // _work_each(problem))
+    width, room = max(1, _STRATEGY_WORK // _work_each(problem)), _STRATEGY_EDGES // np.diff(problem.starts).max()
 
     def greatest(stakes: Floats, _: Seeds) -> tuple[Ints, Floats]:
-        count = min(width, np.count_nonzero(stakes > TIE)) * going()
-        return np.sort((-stakes).argsort(kind="stable")[:count]), np.ones(count)
+        nonlocal room
+        kept, ones = thinning.greatest(min(width, room // 16) * going(), TIE, stakes)
+        room -= len(kept)
+        return kept, ones
 
     stages, values = [], np.empty(0)
-    for layer in reversed(list(_played_out(problem, problem.root, min(problem.max_items, _LONGEST), [], greatest))):
+    for layer in reversed(list(_played_out(problem, problem.root, problem.max_items, [], greatest))):
         risks = problem.costs[layer.kinds] + layer.expected(values)
         worth = risks < layer.stop[layer.owners] - TIE
         values, kinds = layer.stop.copy(), np.full(len(layer.stop), -1)
         values[layer.owners[worth]], kinds[layer.owners[worth]] = risks[worth], layer.kinds[worth]
-        edges = layer.owners[layer.moves], layer.rows, layer.chances, layer.children
-        stages.append(Stage(kinds, *(column[worth[layer.moves]] for column in edges)))
+        edges = worth[layer.moves]
+        parents = layer.owners[layer.moves[edges]]
+        stages.append(Stage(kinds, parents, layer.rows[edges], layer.chances[edges], layer.children[edges]))
     return float(values[0]), stages[::-1]
 
 
@@ -141,14 +144,3 @@ def _moves(problem: Problem, information: Floats, count: int) -> tuple[Ints, Int
         ranked = (-worth).argsort(axis=1, kind="stable")[:, :count]
     nodes, ranks = np.nonzero(np.take_along_axis(information, ranked, axis=1))
     return nodes, ranked[nodes, ranks]
-
-
-def _sample(width: int, negligible: float, stakes: Floats, keys: Seeds) -> tuple[Ints, Floats]:
-    """Priority sampling (Duffield, Lund and Thorup, 2007), seeded by the beliefs: places, and weights of 1 or more."""
-    places = np.flatnonzero(stakes > negligible)
-    if len(places) <= width:
-        return places, np.ones(len(places))
-    priorities = stakes[places] / (1 - chance.uniform(keys[places]))
-    order = (-priorities).argsort(kind="stable")
-    places = np.sort(places[order[:width]])
-    return places, np.maximum(1, priorities[order[width]] / stakes[places])

@@ -177,7 +177,7 @@ class Search:
                 self._extend(depth, nodes[parents], rows, stakes.ravel()[wanted], widest)
             if depth + 1 < len(self.layers):
                 children = layer.children[nodes].ravel()
-                reach = np.bincount(children + 1, flow.ravel(), len(self.layers[depth + 1].low) + 1)[1:]
+                reach = np.bincount(children + 1, flow.ravel(), len(self.layers[depth + 1].low) + 1)[1:].astype(float)
         below = None
         for layer in reversed(self.layers):
             layer.back_up(below)

@@ -16,6 +16,7 @@ from core.progress import Progress
 from core.selection import TIE
 
 _FIRST_WORK = 2**24
+_PATTERN_BITS = 23
 
 
 @dataclass
@@ -100,7 +101,19 @@ def solve(problem: Problem, going: Callable[[int], bool] = lambda _: True) -> So
     search.run(going)
     if search.high <= risk + TIE:
         risk, stages = search.high, search.stages()
-    return Solution(problem, stages, risk, min(risk, search.low), search.proven)
+    low = search.low if search.proven else max(search.low, _with_every_item(problem))
+    return Solution(problem, stages, risk, min(risk, low), search.proven)
+
+
+def _with_every_item(problem: Problem) -> float:
+    """A lower bound, for a bank whose patterns of outcomes can be listed: one item is paid for, and all are seen."""
+    left, patterns = problem.root.left[0], problem.root.weights
+    if left @ np.log2(np.diff(problem.starts)) + np.log2(patterns.size) > _PATTERN_BITS:
+        return 0
+    for kind in np.arange(len(left)).repeat(left):
+        patterns = (patterns[:, None] * problem.chances[problem.kind_of_row == kind]).reshape(-1, patterns.shape[1])
+    seen = problem.loss.risk_in(problem.enumeration, patterns).sum() + problem.cheapest
+    return float(min(seen, problem.risks(problem.root, 0)[1][0]))
 
 
 def reaches(stages: list[Stage]) -> list[Floats]:

@@ -1,0 +1,118 @@
+import json
+from importlib.resources import files
+from xml.etree import ElementTree
+
+import pytest
+
+from app.cli.work import work
+from app.jobs import attempts
+from core.planning import rules
+from tests import samples
+
+EXAMPLES = files("app.examples")
+DIAMOND = EXAMPLES / "diamond.json"
+
+
+def diamond(**changes):
+    return json.loads(DIAMOND.read_text("utf-8")) | changes
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(document):
+        (tmp_path / "instrument.json").write_text(json.dumps(document))
+        return tmp_path / "instrument.json"
+
+    return save
+
+
+def test_solve_gives_example_1_and_draws_it(command, tmp_path):
+    found = command.json("solve", DIAMOND, "--tree", tmp_path / "tree.svg")
+    assert (found["first"], found["optimal"], found["exact"]) == ("e1", True, True)
+    assert (found["risk"], found["lower_bound"]) == pytest.approx((0.0928580944,) * 2, abs=1e-9)
+    assert found["mean_items"] == pytest.approx(1 / 0.7, abs=1e-5)
+    assert found["present"]["low"] >= found["lower_bound"]
+    assert "eB" in "".join(ElementTree.parse(tmp_path / "tree.svg").getroot().itertext())
+    assert "Wrong (70%): Decide A (96% sure)" in command("solve", DIAMOND, "--tree", tmp_path / "tree.svg").out
+
+
+def test_options_replace_the_costs_and_the_limit(command):
+    dear = command.json("solve", DIAMOND, "--cost", 0.3)
+    assert (dear["first"], dear["risk"]) == (None, pytest.approx(0.25, abs=1e-5))
+    one = command.json("solve", DIAMOND, "--loss", 10, "--max-items", 1)
+    assert one["risk"] == pytest.approx(0.04 + 10 * 0.1, abs=1e-4)
+
+
+@pytest.mark.parametrize(("loss", "cost"), [(1, 0.01), (50, 1), ({"missed": 3}, 0.03)])
+def test_an_instrument_without_costs_says_what_is_assumed(command, saved, loss, cost):
+    found = command.json("solve", saved(samples.two_skills() | {"loss": loss}))
+    assert found["notes"] == [f"No item has a cost, so each is taken to cost {cost}."]
+    assert found["mean_cost"] == pytest.approx(cost * found["mean_items"])
+    assert found["first"]
+
+
+def test_banded_scores_are_owned_up_to(command, saved):
+    score = {"type": "score", "min": 0, "max": 30, "better": "higher", "norms": "raw"}
+    found = command.json("solve", saved(diamond(items=[{"id": "memory", "state": "1", "response": score}])))
+    assert not found["exact"]
+    assert "grouped into bands" in found["notes"][-1]
+    assert sum(branch["share"] for branch in found["tree"]["branches"]) == pytest.approx(1)
+
+
+def test_a_search_that_runs_out_of_time_gives_both_bounds(command):
+    found = command.json("solve", EXAMPLES / "fractions.json", "--seconds", 0.2)
+    assert not found["optimal"]
+    assert 0 < found["lower_bound"] < found["risk"]
+
+
+@pytest.mark.parametrize("options", [("--seconds", 0), ("--cost", -1), ("--loss", "nan"), ("--max-items", 0)])
+def test_bad_options_are_refused(command, options):
+    assert options[0][2:].replace("-", "_") in command("solve", DIAMOND, *options, status=1).err
+
+
+def test_a_tree_replaces_no_other_file(command, saved):
+    assert "left as it is" in command("solve", DIAMOND, "--tree", saved(diamond()), status=1).err
+
+
+def test_too_large_an_instrument_is_sent_to_lookahead(command, api, saved, monkeypatch):
+    monkeypatch.setattr(rules, "_PLAN_WORK", 2**20)
+    assert "lookahead" in command("solve", EXAMPLES / "chest.json", status=1).err
+    for name in ("chest.json", "fractions.json"):
+        assert "lookahead" in command("next", EXAMPLES / name, "--select", "optimal", status=1).err
+        assert command.json("next", EXAMPLES / name, "--select", "lookahead")["next"]
+    large = json.loads((EXAMPLES / "fractions.json").read_text("utf-8")) | {"strategy": {"select": "optimal"}}
+    refusal = api.post("/api/v1/instruments", json=large)
+    assert refusal.status_code == 422
+    assert "lookahead" in refusal.text
+
+
+@pytest.mark.parametrize("rule", ["optimal", "lookahead"])
+def test_a_session_follows_the_plan_and_stops_by_cost(sitting_of, rule):
+    sitting = sitting_of(diamond(), strategy={"select": rule})
+    offered = []
+    for outcome in (1, 0, 1, 1):
+        offered.append(sitting.view["next"][0]["item"])
+        sitting.post("responses", item=offered[-1], outcome=outcome).raise_for_status()
+    assert offered == ["e1", "eB", "e1", "eB"]
+    assert (sitting.view["reason"], sitting.view["decision"]["state"]) == ("cost", ["1"])
+
+
+def test_solving_is_a_job_with_a_page(app, api, transaction, sitting_of, browser_of):
+    document = diamond()
+    document["items"][1]["id"] = "<b>B</b>"
+    instrument, browser = sitting_of(document).instrument, browser_of("administrator")
+    assert "Find the best strategy" in browser.get(f"/instruments/{instrument}/solve").text
+    refused = browser.submit(f"/instruments/{instrument}/solve", cost="-1")
+    assert (refused.status_code, 'id="cost-error"' in refused.text) == (422, True)
+    path = api.post("/api/v1/plans", json={"instrument": instrument}).raise_for_status().json()["path"]
+    assert "Waiting for its turn" in browser.submit(f"/instruments/{instrument}/solve", cost="0.1").text
+    assert browser.get(f"{path}/tree.svg").status_code == 409
+    with transaction() as db:
+        attempt = attempts.claim(db)
+    work(app.state.database, attempt)
+    assert api.get(f"/api/v1{path}").json()["plan"]["first"] == "e1"
+    page = browser.get(path).text
+    assert "The best strategy starts with e1" in page
+    assert "<b>B</b>" not in page
+    assert "<b>B</b>" in "".join(ElementTree.fromstring(browser.get(f"{path}/tree.svg").text).itertext())
+    assert browser_of("administrator", "Elsewhere").get(path).status_code == 404

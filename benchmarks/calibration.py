@@ -5,13 +5,16 @@ import shutil
 import subprocess
 import time
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
 import numpy as np
 
 from app.calibration.fitting import calibrate
-from app.calibration.results import ItemModel, Options
+from app.calibration.results import Density, ItemModel, Options
+from app.files.responses import Recorded
 from app.files.writing import csv_text
 from app.instruments.reading import read_instrument
 from app.instruments.studies import read_recorded
@@ -64,6 +67,25 @@ def cdm(rscript: str, folder: Path, model: ItemModel) -> str:
     return f"{loglik} | {float(seconds):.2f}"
 
 
+def mixed(skills: int, items: int, people: int, density: Density) -> str:
+    """A third of the items each are right or wrong, have four categories, and have a score."""
+    generator = np.random.default_rng(skills)
+    needs = np.array([generator.permutation(skills) <= item // 3 % 2 for item in range(items)])
+    has = generator.normal(size=(people, 1)) + generator.normal(size=(people, skills)) > 0
+    chance, kind = np.where(~has @ needs.T, 0.25, 0.8), np.arange(items) % 3
+    outcomes = np.where(
+        kind == 2, generator.normal(30 + 40 * chance, 12).clip(0, 100), generator.binomial(1 + 2 * kind, chance)
+    )
+    heading = ["item", *(f"s{skill}" for skill in range(skills)), "categories", "min", "max", "better"]
+    about: list[list[object]] = [[], ["0 to 3"], ["", 0, 100, "higher"]]
+    rows = [[f"q{item}", *needs[item].astype(int).tolist(), *about[item % 3]] for item in range(items)]
+    instrument = read_instrument("q_matrix.csv", csv_text([heading, *rows]).encode())
+    recorded = Recorded(list(map(str, range(people))), outcomes, np.zeros(outcomes.shape, np.bool_), [])
+    started = time.process_time()
+    found = calibrate(instrument, recorded, Options(density=density)).calibration
+    return f"{found.loglik:.3f} | {time.process_time() - started:.2f}"
+
+
 def problems(scratch: Path) -> Iterator[tuple[Path, ItemModel]]:
     if DATA:
         yield from ((DATA / "skills" / name, model) for name, models in PUBLISHED.items() for model in models)
@@ -82,6 +104,8 @@ def main() -> None:
         for folder, model in problems(Path(scratch)):
             peer = cdm(rscript, folder, model) if rscript else "|"
             print(f"| {folder.name} | {model} | {ours(folder, model)} | {peer} |", flush=True)
+    for (skills, items, people), density in product([(4, 18, 1000), (8, 60, 10_000)], get_args(Density)):
+        print(f"| mixed, {skills} x {items} x {people:,} | {density} | {mixed(skills, items, people, density)} | | |")
 
 
 if __name__ == "__main__":

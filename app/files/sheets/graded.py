@@ -120,10 +120,9 @@ def _categories(text: str) -> list[float | str]:
     if ends := _RANGE.fullmatch(text):
         first, last = map(int, ends.groups())
         return list(range(first, last + 1) if first < last else range(first, last - 1, -1))
-    if cells.is_date(text):
-        raise cells.CellError(f"{cells.quoted(text)} is a date, perhaps made from 1-5. {_EXAMPLES}")
     if len(entries := literals.entries(text, commas=True)) < 2:
-        raise cells.CellError(f"{cells.quoted(text)} does not say which the categories are. {_EXAMPLES}")
+        cause = "is a date, perhaps made from 1-5" if cells.is_date(text) else "does not say which the categories are"
+        raise cells.CellError(f"{cells.quoted(text)} {cause}. {_EXAMPLES}")
     return list(map(category, entries))
 
 

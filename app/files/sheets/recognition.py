@@ -159,9 +159,9 @@ def _holds_responses(sheet: Sheet, sheets: Sequence[Sheet]) -> bool:
     """A column about the subjects, such as their state or their experimental condition, may look telling."""
     if sheet.is_long_responses:
         return True
-    if sheet.role in (Role.ITEMS, Role.LINKS, Role.SETTINGS) or not sheet.is_binary:
+    if sheet.role in (Role.ITEMS, Role.LINKS, Role.SETTINGS):
         return False
-    if sheet.has("person") or sheet.is_called(_RESPONSES):
+    if sheet.is_binary and (sheet.has("person") or sheet.is_called(_RESPONSES)):
         return True
     items = [text for other in sheets if other.role is Role.ITEMS for text in other.sample[0][1]]
     return sheet.role is Role.CONDITIONS and sheet.is_headed_by(items)

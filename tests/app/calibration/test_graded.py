@@ -30,7 +30,9 @@ def battery(**more):
         "both": ("ab", categories(**CREDIT)),
     } | more
     document = samples.skills("ab", ["a", "b", "ab"], 0.25, 0.15)
-    document["items"] += [{"id": name, "skills": list(needs), "response": own} for name, (needs, own) in responses.items()]
+    document["items"] += [
+        {"id": name, "skills": list(needs), "response": own} for name, (needs, own) in responses.items()
+    ]
     return document
 
 
@@ -76,7 +78,9 @@ def test_simulated_distributions_come_back_within_their_errors():
     fitted = fit(bare(true), outcomes)
     gaps = []
     for item in true["items"][3:]:
-        for side, own in zip(result(fitted, item["id"]).graded.sides, item["response"]["distributions"].values(), strict=True):
+        for side, own in zip(
+            result(fitted, item["id"]).graded.sides, item["response"]["distributions"].values(), strict=True
+        ):
             pairs = zip(side.chances or [side.mean, side.sd], own.values() if side.mean else own, strict=True)
             gaps += [(found.value - value) / found.se for found, value in pairs]
     assert np.abs(gaps).max() < 3.5
@@ -103,7 +107,9 @@ def test_graded_items_take_any_model(model):
 @pytest.mark.parametrize("whole", [False, True])
 def test_a_smooth_density_follows_scores_that_no_normal_does(whole):
     weights = {"lacks": [8, 4, 1, 1, 4, 8, 2, 1, 0, 0], "has": [0, 0, 0, 0, 0, 1, 1, 2, 5, 12]}
-    skewed = score((0, 1), (1, 1), 0, 59, whole=whole) | {"distributions": {s: {"weights": w} for s, w in weights.items()}}
+    skewed = score((0, 1), (1, 1), 0, 59, whole=whole) | {
+        "distributions": {s: {"weights": w} for s, w in weights.items()}
+    }
     true = battery(skewed=("a", skewed))
     outcomes = outcomes_of(true)
     normal, smooth = (fit(bare(true), outcomes, density=form) for form in ("normal", "smooth"))
@@ -143,7 +149,13 @@ def test_anchors_and_thin_items_keep_their_distributions_and_still_count():
     outcomes[10:, 3], outcomes[:, 6] = np.nan, np.nan
     fitted = fit(true, outcomes, anchors=("recall",))
     before = as_json(samples.instrument(true).document)["items"]
-    assert [fitted.document["items"][place] == before[place] for place in range(3, 8)] == [True, True, False, True, False]
+    assert [fitted.document["items"][place] == before[place] for place in range(3, 8)] == [
+        True,
+        True,
+        False,
+        True,
+        False,
+    ]
     assert warning(fitted, "a score and fewer").endswith(": credit.")
     assert loglik_of(fitted.document, outcomes) == pytest.approx(fitted.calibration.loglik, abs=1)
 

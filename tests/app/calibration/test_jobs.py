@@ -9,6 +9,7 @@ import pytest
 from app.cli.work import work
 from app.jobs import attempts, runner
 from tests import samples
+from tests.app.calibration.test_graded import battery, outcomes_of
 
 
 def responses(people=400):
@@ -124,3 +125,20 @@ def test_sessions_are_rescored_under_a_corrected_key_and_too_few_do_not_calibrat
     assert done["calibration"]["items"][0]["right"] == 1
     new = api.get(f"/api/v1/drafts/{done['draft']}").json()["document"]
     assert (new["uncalibrated"], new["prior"][1]["probability"]) == (True, pytest.approx(0.5, abs=0.03))
+
+
+def test_scores_and_categories_are_calibrated_from_sessions(app, api, claim, browser_of):
+    document = battery()
+    instrument = api.post("/api/v1/instruments", json=document).raise_for_status().json()["id"]
+    for row in outcomes_of(document, 30, missing=0).tolist():
+        session = f"/api/v1/sessions/{api.post('/api/v1/sessions', json={'instrument': instrument}).json()['id']}"
+        for step, (item, outcome) in enumerate([("credit", int(row[3])), ("recall", row[4])]):
+            api.post(f"{session}/responses", json={"step": step, "item": item, "outcome": outcome}).raise_for_status()
+        api.post(f"{session}/close").raise_for_status()
+    job = api.post("/api/v1/calibrations", data={"instrument": instrument, "density": "smooth"}).json()["id"]
+    work(app.state.database, claim())
+    done = api.get(f"/api/v1/calibrations/{job}").json()
+    assert [item["responses"] for item in done["calibration"]["items"]] == [0, 0, 0, 30, 30, 0, 0, 0]
+    recall = api.get(f"/api/v1/drafts/{done['draft']}").json()["document"]["items"][4]
+    assert "weights" in recall["response"]["distributions"]["has"]
+    assert "0 to 300 s, raw score. Lower is better." in browser_of("administrator").get(f"/calibrations/{job}").text

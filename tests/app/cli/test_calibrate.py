@@ -53,3 +53,20 @@ def test_no_input_is_written_over(command, files, tmp_path):
         assert "left as it is" in command("replay", *files, "--people", file, status=1).err
     assert "no folder" in command("calibrate", *files, "-o", tmp_path / "none" / "out.json", status=1).err
     assert [file.read_text() for file in files] == before
+
+
+def test_categories_and_scores_go_from_tables_to_a_replay(command, tmp_path):
+    q_matrix, responses, out = tmp_path / "q.csv", tmp_path / "responses.csv", tmp_path / "out.json"
+    q_matrix.write_text("item,a,categories,min,max,better\nq,1,,,,\nrating,1,1 to 5,,,\ntime,1,,0,300,lower\n")
+    generator = np.random.default_rng(0)
+    has = generator.random(300) < 0.5
+    columns = (
+        has ^ (generator.random(300) < 0.1),
+        1 + generator.binomial(4, 0.3 + 0.5 * has),
+        generator.normal(150 - 60 * has, 20),
+    )
+    np.savetxt(responses, np.transpose(columns), "%.4g", ",", header="q,rating,time", comments="")
+    _, rating, time = command.json("calibrate", q_matrix, responses, "-o", out)["items"]
+    assert rating["graded"]["sides"][1]["chances"][4]["value"] == pytest.approx(0.8**4, abs=0.1)
+    assert [side["mean"]["value"] for side in time["graded"]["sides"]] == pytest.approx([150, 90], abs=5)
+    assert command.json("replay", out, responses)["agreement"] > 0.95

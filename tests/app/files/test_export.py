@@ -14,8 +14,8 @@ from app.files.blanks import TEMPLATES
 from app.files.export import as_workbook
 from app.files.sheets.reading import read_tables
 from app.instruments.documents import as_json, parse
-from app.instruments.kinds.network_document import NetworkDocument
-from app.instruments.kinds.poset_documents import PosetDocument, SkillsDocument
+from app.instruments.kinds.poset_documents import steps_of
+from app.instruments.kinds.responses import written
 from app.instruments.reading import import_files
 from tests import brute_force
 
@@ -41,7 +41,7 @@ AWKWARD = [
         "a|b",
     ),
     *("guess", "item", "Total", "none", "defaults", "TRUE", 'exact:"a"', "long:1", "_x0041_", "<r>a</r>", "e\u0301"),
-    *("\u200b", "2027-01-02", '"a"', "😀", "B", "2"),
+    *("*", "json:1", "-1", "1-5", "0.5", "\u200b", "2027-01-02", '"a"', "😀", "B", "2"),
 ]
 names = st.sampled_from(AWKWARD) | st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=4)
 prose = (
@@ -84,31 +84,67 @@ def questions(draw):
 
 
 WORDS = {"name": names, "description": prose}
-ITEM = {"cost": weights, "repeatable": st.booleans(), "question": questions()}
+
+
+@st.composite
+def responses(draw, sides):
+    if draw(st.booleans()):
+        value = names | st.integers(-9, 9) | st.sampled_from([0.5, 1.125, 1e-7, 1e20])
+        values = draw(st.lists(value, min_size=2, max_size=3, unique_by=lambda value: written(value).casefold()))
+        labels = st.lists(names, min_size=len(values), max_size=len(values), unique_by=str.casefold)
+        response = draw(some({"type": st.just("categories"), "values": st.just(values)}, labels=labels))
+        distribution = st.permutations([0.1 + 0.2, 0.7, 0][: len(values)])
+    else:
+        low, high = draw(st.sampled_from([(0, 1), (-3, 3), (0, 1200)]))
+        response = {"type": "score", "min": low, "max": high, "better": draw(st.sampled_from(["higher", "lower"]))}
+        response |= draw(
+            some({"norms": st.sampled_from(["raw", "age_and_education"])}, unit=names, whole=st.booleans())
+        )
+        normal = some({"mean": st.floats(-9, 9), "sd": st.floats(0.01, 9)})
+        distribution = normal | some({"weights": st.just([0, 1.125])}, ceiling=chances)
+    return response | draw(some(distributions=some(dict.fromkeys(sides, distribution))))
+
+
+ITEM = {"cost": weights, "repeatable": st.booleans(), "question": questions(), "pilot": st.booleans()}
+SIDES = ("lacks", "has")
+each = weights | st.dictionaries(names, weights, max_size=2)
+cell = some({"decide": names, "truth": st.lists(names, max_size=2), "loss": weights})
+constraints = some(
+    start=ids(0), per_skill=st.integers(0, 3), exposure=st.none() | st.floats(0.1, 1), variety=st.just(0.125)
+)
 stops = some(probability=st.none() | st.floats(0.1, 1), min_items=st.integers(0, 3), max_items=st.integers(3, 9))
 heads = some(
     {"title": names},
     description=prose,
     uncalibrated=st.booleans(),
-    loss=weights,
-    strategy=some(select=st.sampled_from(["gdi", None]), target=names, stop=stops),
+    loss=weights | some(missed=each, false=each) | some({"table": st.lists(cell, max_size=1)}, otherwise=weights),
+    strategy=some(select=st.sampled_from(["gdi", None]), target=names, stop=stops, constraints=constraints),
 )
 
 
 @st.composite
 def skills_documents(draw):
     skills, listed, items = draw(ids()), draw(st.booleans()), []
-    for name in draw(ids(0)):
-        item = {"id": name, "skills": draw(among(skills))} | draw(some(**ITEM))
+    levels = {name: draw(st.just([]) | ids(2)) for name in skills}
+    steps = [step for name in skills for step in steps_of(name, levels[name])]
+    for name in (asked := draw(ids(0))):
+        item = {"id": name, "skills": draw(among(steps))} | draw(some(**ITEM, excludes=among(asked)))
+        patterns = list(map("".join, product("01", repeat=len(item["skills"]))))
         if draw(st.booleans()):
-            patterns = map("".join, product("01", repeat=len(item["skills"])))
+            model = draw(st.sampled_from(["dina", "dino", "gdina"]))
+            items.append(item | {"model": model, "response": draw(responses(patterns if model == "gdina" else SIDES))})
+        elif draw(st.booleans()):
             items.append(item | {"model": "gdina", "probabilities": {pattern: draw(chances) for pattern in patterns}})
         else:
             items.append(item | draw(some(model=st.just("dino"), guess=chances, slip=chances)))
-    about = some(**WORDS, prerequisites=among(skills), **({} if listed else {"prior": chances}))
-    document = {"kind": "skills", "skills": [{"id": name} | draw(about) for name in skills], "items": items}
+    about = some(**WORDS, prerequisites=among(steps), **({} if listed else {"prior": chances}))
+    document = {
+        "kind": "skills",
+        "skills": [{"id": name, "levels": levels[name]} | draw(about) for name in skills],
+        "items": items,
+    }
     if listed:
-        states = draw(st.lists(among(skills), min_size=1, max_size=3, unique_by=frozenset))
+        states = draw(st.lists(among(steps), min_size=1, max_size=3, unique_by=frozenset))
         document["prior"] = [{"state": state, "probability": draw(weights)} for state in states]
     return document
 
@@ -118,6 +154,7 @@ def poset_documents(draw):
     states = draw(ids())
     about = some({"prior": weights} if draw(st.booleans()) else {}, **WORDS, covers=among(states))
     item = some({"state": st.sampled_from(states)}, **ITEM, guess=chances, slip=chances)
+    item |= some({"state": st.sampled_from(states), "response": responses(SIDES)}, **ITEM)
     items = [{"id": name} | draw(item) for name in draw(ids(0))]
     return {"kind": "poset", "states": [{"id": name} | draw(about) for name in states], "items": items}
 
@@ -135,11 +172,20 @@ def network_documents(draw):
     links = st.dictionaries(st.sampled_from(conditions), chances)
     synonyms = st.lists(names | st.just(""), max_size=3)
     finding = some(**WORDS, **ITEM, leak=chances, links=links, implies=among(findings), synonyms=synonyms)
+    values = draw(st.lists(names, min_size=2, max_size=3, unique_by=str.casefold))
+    shares = st.dictionaries(st.sampled_from(values), st.floats(0, 0.3), max_size=len(values) - 1)
+    sides = st.dictionaries(st.sampled_from(conditions), shares)
+    valued = some(
+        {"id": st.just("valued"), "values": st.just(values)},
+        distributions=sides,
+        default=shares,
+        excludes=among(findings),
+    )
     return draw(some(unlisted=st.floats(0, 0.9))) | {
         "kind": "network",
         "exclusive": exclusive,
         "conditions": [{"id": name} | draw(condition) for name in conditions],
-        "items": [{"id": name} | draw(finding) for name in findings],
+        "items": [{"id": name} | draw(finding) for name in findings] + [draw(valued)] * exclusive,
         "factors": [{"id": name} | draw(some(name=names, group=names)) for name in factors],
     }
 
@@ -167,9 +213,9 @@ def test_the_engines_random_instruments_come_back_unchanged(document):
     assert_unchanged(document)
 
 
-@pytest.mark.parametrize("name", ["chest", "diamond", "fractions"])
+@pytest.mark.parametrize("name", [path.name for path in files("app.examples").iterdir() if path.name.endswith(".json")])
 def test_the_examples_come_back_unchanged(name):
-    assert_unchanged(json.loads((files("app.examples") / f"{name}.json").read_text("utf-8")))
+    assert_unchanged(json.loads((files("app.examples") / name).read_text("utf-8")))
 
 
 def test_images_and_texts_longer_than_a_cell_come_back():
@@ -192,28 +238,11 @@ def test_text_never_becomes_a_formula_or_a_link():
     assert b"hyperlink" not in xml
 
 
-def test_every_field_of_a_document_has_a_place_in_the_workbook():
-    """A field added to the documents needs a column or a setting, and a line in the strategies above."""
-    schemas = [kind.model_json_schema() for kind in (SkillsDocument, PosetDocument, NetworkDocument)]
-    parts = [part for schema in schemas for name, part in [("", schema), *schema["$defs"].items()] if name != "Stop"]
-    assert {field for part in parts for field in part["properties"]} == {
-        *(
-            "format",
-            "kind",
-            "title",
-            "description",
-            "uncalibrated",
-            "loss",
-            "strategy",
-            "select",
-            "target",
-            "inference",
-        ),
-        *("stop", "id", "name", "skills", "prerequisites", "prior", "state", "probability", "states", "covers"),
-        *("items", "cost", "repeatable", "guess", "slip", "model", "probabilities", "question", "type", "text"),
-        *("images", "choices", "key", "tolerance", "simplest", "case_sensitive", "exclusive", "unlisted"),
-        *("conditions", "cant_miss", "factors", "group", "leak", "links", "implies", "synonyms"),
-    }
+def test_fields_that_have_no_column_come_back_too():
+    item = {"id": "q1", "skills": ["a"], "novel": {"_x0041_": [1, "\x85  é"]}}
+    document = {"kind": "skills", "title": "T", "skills": [{"id": "a", "colour": "red"}], "items": [item], "new": [1]}
+    imported = read_tables({"book.xlsx": as_workbook(document)}, "T")
+    assert (imported.document, imported.left_out) == (document | {"format": 1}, [])
 
 
 @pytest.mark.parametrize("name", TEMPLATES)

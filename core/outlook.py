@@ -5,11 +5,13 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.arrays import Bools, Floats, Ints
 from core.belief import Belief
 from core.endings import MAX_REMAINING, SURE, Remainder
 from core.enumeration import Enumeration
+from core.logs import log_of
 from core.losses import Loss, ZeroOne
 from core.selection import TIE
 
@@ -21,6 +23,8 @@ _LOOKS = ((50, 0.5), (250, 0.94), (2000, np.inf))
 """So many draws at each look. Another is taken only if this share of them keeps the decision."""
 _MOST_WORK = 2**26
 """Draws times cells, in one look."""
+_REVEALED = 0.6
+"""Under this, a decision that is 95% likely cannot be 98% settled."""
 _NEAR, _GAIN = 0.75, 3
 """Once a decision is this settled, an item's gain towards settling it counts so many times its information."""
 
@@ -78,28 +82,54 @@ class Outlook:
         if not near.size or (enumeration := model.enumeration) is None or len(enumeration.classes) > MAX_STATES:
             return []
         # Rounding lets the same responses in another order, or in another batch, give the very same draws.
-        weights = self.belief.weights().astype(np.float32)
-        cells = np.diff(enumeration.starts) * len(enumeration.classes)
+        weights = self.belief.weights()[near].astype(np.float32)
+        counts = self.allowed[near].astype(np.intp)
+        for row in np.flatnonzero(counts.sum(axis=1) != lengths[near]).tolist():
+            counts[row] = np.bincount(self._fitting(near[row], int(lengths[near[row]])), minlength=counts.shape[1])
+        drawing = counts @ np.diff(enumeration.starts) * len(enumeration.classes) <= MAX_CELLS
+        if isinstance(self.loss, ZeroOne) and drawing.any():
+            drawing &= ~_truth_will_out(enumeration, weights, counts)
         prospects = []
-        for subject in near.tolist():
-            items = self._remaining(subject, int(lengths[subject]))
-            if cells[items].sum() <= MAX_CELLS:
-                prospect = _prospect(enumeration, self.loss, weights[subject].tobytes(), items.tobytes())
-                prospects.append((subject, items, prospect))
+        for row in np.flatnonzero(drawing).tolist():
+            items = np.arange(counts.shape[1]).repeat(counts[row])
+            prospects.append(
+                (near[row], items, _prospect(enumeration, self.loss, weights[row].tobytes(), items.tobytes()))
+            )
         return prospects
 
-    def _remaining(self, subject: int, length: int) -> Ints:
-        """All that are left or, where a limit allows fewer, the most informative. Repeatable ones fill any room."""
+    def _fitting(self, subject: int, length: int) -> Ints:
+        """So many of the most informative items. Repeatable ones fill any room."""
         items = np.flatnonzero(self.allowed[subject])
-        if len(items) == length:
-            return items
         items = items[np.argsort(-self._information[subject, items], kind="stable")]
         again = items[self._repeatable[subject, items]]
-        return np.sort(np.concatenate([items, np.resize(again, length if again.size else 0)])[:length])
+        return np.concatenate([items, np.resize(again, length if again.size else 0)])[:length]
 
     @cached_property
     def _information(self) -> Floats:
         return self.belief.information().round(10)
+
+
+def _truth_will_out(enumeration: Enumeration, weights: NDArray[np.float32], counts: Ints) -> Bools:
+    """`[subjects]`: whether the remaining items all but reveal the state, so that draws would add nothing.
+
+    The decision then stands just about when it is right. Bhattacharyya's bound, summed over the leader's rivals,
+    limits how far the two chances can differ.
+    """
+    leaders, apart = weights.argmax(axis=1), np.zeros(len(weights))
+    for leader in np.unique(leaders).tolist():
+        rows = leaders == leader
+        mixed = np.sqrt(weights[rows] * weights[rows, leader, None]) * np.exp(
+            counts[rows] @ _overlaps(enumeration, leader)
+        )
+        apart[rows] = mixed.sum(axis=1) - mixed[:, leader]
+    return np.asarray(apart < _REVEALED * (1 - weights.max(axis=1)))
+
+
+@lru_cache(maxsize=256)
+def _overlaps(enumeration: Enumeration, state: int) -> Floats:
+    """`[items, states]`: the log Bhattacharyya coefficient of each state's outcomes with this one's."""
+    roots = np.sqrt(enumeration.chances * enumeration.chances[:, [state]])
+    return log_of(np.add.reduceat(roots, enumeration.starts[:-1]))
 
 
 @lru_cache(maxsize=4096)

@@ -1,14 +1,12 @@
 """The command that estimates an instrument's parameters from recorded responses."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from app.cli.common import AsJson, emit, table
+from app.cli.common import AsJson, emit, progress_bar, table
 from app.cli.inputs import takes_instrument
 from app.cli.studies import PEOPLE_START, Missing, People, Responses, check_target, recorded_in, write
 from app.wording import counted, percent
@@ -48,7 +46,7 @@ def calibrate(
     check_target(out, ".json")
     check_target(people, ".csv", PEOPLE_START)
     recorded = recorded_in(responses, instrument, missing)
-    with _progress() as progress:
+    with progress_bar("Calibrating") as progress:
         options = Options(model=model, monotone=monotone, anchors=tuple(anchor or ()), density=density)
         fitted = fitting.calibrate(instrument, recorded, options, progress)
     write(out, as_text(fitted.instrument.document))
@@ -58,19 +56,6 @@ def calibrate(
         _tables(fitted.calibration)
     wrote = f"Wrote {out}{f' and {people}' if people else ''}."
     emit(fitted.calibration.model_dump() | {"out": out}, as_json, "\n".join([*_summary(fitted.calibration), wrote]))
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[float], None]]:
-    if not sys.stderr.isatty():
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Calibrating", total=1)
-        yield lambda done: bar.update(task, completed=done)
 
 
 def _tables(found: "Calibration") -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from app.errors import InvalidError, listing
 from app.instruments.documents import Document
 from app.instruments.kinds.network_document import NetworkDocument
-from app.instruments.kinds.poset_documents import PosetDocument, SkillsDocument, SkillsItem
+from app.instruments.kinds.poset_documents import PosetDocument, SkillsDocument
 from app.instruments.strategies import StrategyInForce
 from core.arrays import Floats, Ints
 from core.constraints import Constraints
@@ -74,16 +74,10 @@ def with_pilots_unscored(document: D) -> D:
     """Each pilot item becomes a toss of a coin, so that it can neither move a belief nor keep two states apart."""
     if not any(item.pilot for item in document.items):
         return document
-    coin = {"guess": 0.5, "slip": 0.5, "response": None}
-    items = [
-        item.model_copy(
-            update=coin
-            | ({"skills": [], "model": "dina", "probabilities": None} if isinstance(item, SkillsItem) else {})
-        )
-        if item.pilot
-        else item
-        for item in document.items
-    ]
+    coin: dict[str, object] = {"guess": 0.5, "slip": 0.5, "response": None}
+    if isinstance(document, SkillsDocument):
+        coin |= {"skills": [], "model": "dina", "probabilities": None}
+    items = [item.model_copy(update=coin) if item.pilot else item for item in document.items]
     return cast(D, document.model_copy(update={"items": items}))
 
 

@@ -4,7 +4,6 @@ The engine for networks is imported only when one is met, as SciPy would double 
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from threading import Condition, Lock
@@ -13,7 +12,7 @@ from typing import Self
 from cachetools import LRUCache, cached
 
 from app.errors import InvalidError, listing
-from app.instruments import plans, strategies
+from app.instruments import engines, strategies
 from app.instruments.bank_rules import BankRules, with_pilots_unscored
 from app.instruments.documents import Document
 from app.instruments.kinds import losses, posets
@@ -23,15 +22,10 @@ from app.instruments.kinds.poset_documents import ScoredItem
 from app.instruments.outcomes import is_binary
 from app.instruments.strategies import Inference, StrategyChoice, StrategyInForce
 from app.wording import spoken
-from core import exposure
-from core.arrays import Floats
 from core.belief import Model
 from core.errors import ModelError
 from core.losses import Loss
-from core.poset.selection import RULES
 from core.progress import Progress, Response, as_round
-from core.selection import Rule, information
-from core.stopping import MAX_ITEMS, Stopping
 from core.strategy import Strategy
 
 _CACHED_NUMBERS = 2**23
@@ -69,10 +63,10 @@ class Instrument:
         return self
 
     def strategy_with(self, choice: StrategyChoice | None) -> StrategyInForce:
-        """An optimal strategy is worked out now, so that one out of reach is refused before any test begins."""
+        """A plan or exposure control is worked out now, so that one out of reach is refused before any test begins."""
         strategy = self._resolved(choice)
-        if strategy.select == "optimal":
-            self._rule(strategy)
+        if strategy.select == "optimal" or strategy.constraints.exposure:
+            self.engine(strategy)
         return strategy
 
     def _resolved(self, choice: StrategyChoice | None) -> StrategyInForce:
@@ -90,31 +84,11 @@ class Instrument:
         return strategy
 
     def engine(self, strategy: StrategyInForce) -> Strategy:
-        stop = Stopping(**strategy.stop.model_dump(exclude_none=True), cost=strategy.select in strategies.PLANNED)
-        constraints = self.bank_rules.constraints(strategy, self.model_for(strategy))
-        if strategy.constraints.exposure:
-            unseen = strategy.constraints.model_copy(update={"seen": []})
-            key = strategy.model_copy(update={"constraints": unseen}).model_dump_json()
-            constraints = replace(constraints, eligibility=_eligibility(self, key))
-        agreement = strategy.select == "agreement"
-        return Strategy(self._rule(strategy), stop, self.loss, constraints, agreement)
+        return engines.build(self, strategy)
 
     @cached_property
     def loss(self) -> Loss:
         return losses.build(self.document.loss, self.model)
-
-    def _rule(self, strategy: StrategyInForce) -> Rule:
-        if strategy.select in strategies.PLANNED:
-            return plans.rule(self, self.model_for(strategy), strategy.select, strategy.stop.max_items or MAX_ITEMS)
-        if strategy.select == "agreement":
-            return information
-        if not self.network:
-            return RULES[strategy.select]
-        from core.network import selection
-
-        if strategy.target:
-            return selection.about(list(self.names).index(strategy.target))
-        return selection.RULES[strategy.select]
 
     @cached_property
     def calibrated(self) -> bool:
@@ -171,18 +145,6 @@ def _model(instrument: Instrument, inference: Inference) -> Model:
         return networks.build(instrument.document, inference)
     except ModelError as error:
         raise InvalidError(str(error)) from None
-
-
-@cached(LRUCache(64), condition=Condition())
-def _eligibility(instrument: Instrument, written: str) -> Floats:
-    """The simulation leaves out what is slow and changes exposure little: the settled rule, and plans."""
-    strategy, model = StrategyInForce.model_validate_json(written), instrument.model
-    if model.size > exposure.MAX_SIZE:
-        raise InvalidError(f"Exposure control takes up to {exposure.MAX_SIZE:,} states and items. Try `variety`.")
-    stop = Stopping(**strategy.stop.model_dump(exclude_none=True, exclude={"settled"}))
-    constraints = instrument.bank_rules.constraints(strategy, model)
-    engine = Strategy(RULES.get(strategy.select, information), stop, instrument.loss, constraints)
-    return exposure.eligibility(model, engine, strategy.constraints.exposure or 1)
 
 
 def _hint(name: str, known: Iterable[str]) -> str:

@@ -46,6 +46,7 @@ class PosetModel:
         self.bank = Bank(items, self.merged.has)
         self.size = max(len(self.merged.prior), len(items))
         self.label = lru_cache(maxsize=4096)(self._label)
+        self.joint_label = lru_cache(maxsize=256)(self._joint_label)
         self._codes = {item.name: code for code, item in enumerate(items)}
         self._log_prior = log_of(self.merged.prior / self.merged.prior.max())
         self.shares = np.divide(weights, self.merged.prior[self.merged.of], out=weights * 0, where=weights > 0)
@@ -90,9 +91,10 @@ class PosetModel:
         """Within a merged state, the members keep the proportions of the prior."""
         return self._feature_masses(posterior.take(self.merged.of, axis=1) * self.shares).clip(0, 1)
 
-    def joint_label(self, states: Bools) -> Label:
-        """One label for all of the merged states marked."""
+    def _joint_label(self, marks: bytes) -> Label:
+        """One label for all of the merged states marked, a bit for each."""
         merged = self.merged
+        states = np.unpackbits(np.frombuffer(marks, np.uint8), count=len(merged.prior)).astype(np.bool_)
         holds = np.array([not (states > row).any() for row in merged.always])
         ever = np.array([(states & row).any() for row in merged.ever])
         return self._named(states[merged.of] if self.space.explicit else None, holds, ever)
@@ -181,7 +183,7 @@ class PosetBelief:
         leaders = self._leaders()
         labels = self.model.labels(leaders.argmax(axis=1))
         for subject in np.flatnonzero(np.count_nonzero(leaders, axis=1) > 1):
-            labels[subject] = self.model.joint_label(leaders[subject])
+            labels[subject] = self.model.joint_label(np.packbits(leaders[subject]).tobytes())
         return list(map(Estimate, labels, self.posterior.sum(axis=1, where=leaders).clip(max=1).tolist()))
 
     def estimates_of(self, labels: Sequence[Label]) -> list[Estimate]:

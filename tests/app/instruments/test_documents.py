@@ -6,7 +6,7 @@ from hypothesis import given
 from app.errors import InvalidError
 from app.instruments.checks import check
 from app.instruments.documents import as_json, parse
-from app.instruments.strategies import DEFAULT, NETWORK_RULES, POSET_RULES, StrategyChoice
+from app.instruments.strategies import NETWORK_RULES, PLANNED, POSET_RULES, StrategyChoice
 from core.network import selection as network_selection
 from core.poset import selection as poset_selection
 from tests import brute_force, samples
@@ -87,11 +87,18 @@ def test_a_document_is_stored_as_it_was_written(document):
     ],
 )
 def test_a_stopping_rule_replaces_the_default_and_limits_only_add(stop, in_force):
-    default = DEFAULT.but(StrategyChoice(stop={"max_items": 30}))
-    found = default.but(StrategyChoice(stop=stop)).stop
+    limited = samples.instrument(samples.two_skills() | {"strategy": {"stop": {"max_items": 30}}})
+    found = limited.strategy_with(StrategyChoice(stop=stop)).stop
     assert (found.probability, found.min_items, found.max_items) == in_force
 
 
+def test_a_plan_drops_the_default_rules_and_another_selection_brings_them_back():
+    planned = samples.instrument(samples.two_skills() | {"strategy": {"select": "lookahead", "stop": {"max_items": 5}}})
+    assert planned.strategy.stop.model_dump(exclude_defaults=True) == {"max_items": 5}
+    stop = planned.strategy_with(StrategyChoice(select="gdi")).stop
+    assert stop.model_dump(exclude_defaults=True) == {"probability": 0.95, "settled": 0.98, "max_items": 5}
+
+
 def test_the_rules_on_offer_are_those_of_the_engine():
-    assert set(POSET_RULES) == set(poset_selection.RULES)
-    assert set(NETWORK_RULES) == {*network_selection.RULES, "target"}
+    assert set(POSET_RULES) == {*poset_selection.RULES, *PLANNED, "agreement"}
+    assert set(NETWORK_RULES) == {*network_selection.RULES, *PLANNED, "agreement", "target"}

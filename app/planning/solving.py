@@ -17,7 +17,7 @@ from core.planning.risk import bayes_risk
 from core.stopping import MAX_ITEMS
 
 _TREE_STEPS, _TREE_ITEMS = 31, 5
-_WIDTHS = (64, 512, 4096, 16384)
+_WIDTHS = (32, 256, 2048, 16384)
 _FOR_THE_PRESENT = 0.3
 """The share of the time that the instrument's own strategy may take."""
 

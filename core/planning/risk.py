@@ -48,8 +48,8 @@ def bayes_risk(
 ) -> Risk:
     """With `optimal_stopping` the strategy may also stop early, and does wherever that lowers its risk.
 
-    Tests that differ only in their order are merged, and a rule that draws is followed for one seed. A layer of more
-    than `width` beliefs is cut, and so is all that remains once `going` says no to the count of beliefs so far.
+    Tests that differ only in their order are merged, and a rule that draws is followed for one seed. A layer is cut
+    to at most `width` beliefs, and all that remains is cut once `going` says no to the count of beliefs so far.
     """
     enumeration, model, sizes = problem.enumeration, problem.model, np.diff(problem.enumeration.starts)
     widest = max(1, min(width, _LAYER_NUMBERS // (model.size * int(sizes.max()))))
@@ -66,7 +66,9 @@ def bayes_risk(
         if optimal_stopping:
             kept, boost = thinning.greatest(widest, _NEGLIGIBLE, stakes)
         else:
-            kept, boost = thinning.sample(widest, _NEGLIGIBLE, stakes, keys)
+            # Few subjects reach the late layers, so a smaller sample of them will do.
+            room = int(np.ceil(widest * np.clip(reach.sum(), 1 / 8, 1)))
+            kept, boost = thinning.sample(room, _NEGLIGIBLE, stakes, keys)
         items = np.full(len(reach), -1)
         for first in range(0, len(kept), _BATCH):
             if whole := whole and seen * sizes.max() < _MAX_EDGES and going(seen):

@@ -91,4 +91,4 @@ def _points(draws: int) -> Floats:
     """`[1 + items, draws]`, a Latin hypercube: each row has one number in every equal part of (0, 1)."""
     order = chance.uniform(np.zeros((1, 1), np.uint64), np.arange(draws), np.arange(1 + MAX_REMAINING)[:, None])
     order[0] = np.arange(draws)
-    return (order.argsort(axis=1) + 0.5) / draws
+    return np.asarray((order.argsort(axis=1) + 0.5) / draws)

@@ -24,14 +24,15 @@ _LOOKS = ((50, 0.5), (250, 0.94), (2000, np.inf))
 _MOST_WORK = 2**26
 """Draws times cells, in one look."""
 _REVEALED = 0.6
-"""Under this, a decision that is 95% likely cannot be 98% settled."""
+"""No draws are made if the slack is under this share of the doubt: at 95%, a decision is then not 98% settled."""
 _NEAR, _GAIN = 0.75, 3
 """Once a decision is this settled, an item's gain towards settling it counts so many times its information."""
 
 
 class _Prospect(NamedTuple):
     settled: float
-    gains: Floats | None
+    gains: tuple[Ints, Floats] | None = None
+    """The remaining items, and what each would do to settle the decision."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,15 +54,16 @@ class Outlook:
         settled = np.zeros(len(self.allowed))
         if isinstance(self.loss, ZeroOne):
             settled[~self._endless] = (2 * self.belief.confidence() - 1)[~self._endless]
-        for subject, _, prospect in self._prospects:
+        for subject, prospect in self._prospects:
             settled[subject] = prospect.settled
         return settled
 
     def finishing(self, scores: Floats) -> Floats:
         """The scores of informative items, raised by what each would do to settle a decision that is nearly so."""
-        for subject, items, prospect in self._prospects:
+        for subject, prospect in self._prospects:
             if prospect.gains is not None:
-                scores[subject, items] += np.where(scores[subject, items] > TIE, _GAIN * prospect.gains, 0)
+                items, gains = prospect.gains
+                scores[subject, items] += np.where(scores[subject, items] > TIE, _GAIN * gains, 0)
         return scores
 
     @cached_property
@@ -73,8 +75,8 @@ class Outlook:
         return np.asarray(self._repeatable.any(axis=1) & (self.room is None))
 
     @cached_property
-    def _prospects(self) -> list[tuple[int, Ints, _Prospect]]:
-        """For the subjects within reach, their remaining items and what those would bring."""
+    def _prospects(self) -> list[tuple[int, _Prospect]]:
+        """For the subjects within reach, what their remaining items would bring."""
         room = np.inf if self.room is None else max(self.room, 0)
         lengths = np.where(self._repeatable.any(axis=1), room, np.minimum(self.allowed.sum(axis=1), room))
         near = np.flatnonzero((lengths > 0) & (lengths <= MAX_REMAINING))
@@ -86,15 +88,18 @@ class Outlook:
         counts = self.allowed[near].astype(np.intp)
         for row in np.flatnonzero(counts.sum(axis=1) != lengths[near]).tolist():
             counts[row] = np.bincount(self._fitting(near[row], int(lengths[near[row]])), minlength=counts.shape[1])
-        drawing = counts @ np.diff(enumeration.starts) * len(enumeration.classes) <= MAX_CELLS
-        if isinstance(self.loss, ZeroOne) and drawing.any():
-            drawing &= ~_truth_will_out(enumeration, weights, counts)
-        prospects = []
-        for row in np.flatnonzero(drawing).tolist():
-            items = np.arange(counts.shape[1]).repeat(counts[row])
-            prospects.append(
-                (near[row], items, _prospect(enumeration, self.loss, weights[row].tobytes(), items.tobytes()))
-            )
+        within = np.flatnonzero(counts @ np.diff(enumeration.starts) * len(enumeration.classes) <= MAX_CELLS)
+        top, slack = weights.max(axis=1), np.ones(len(near))
+        if isinstance(self.loss, ZeroOne):
+            slack[within] = _slack(enumeration, weights[within], counts[within])
+        revealed, prospects = (slack < _REVEALED * (1 - top)).tolist(), []
+        for row in within.tolist():
+            if revealed[row]:
+                prospect = _Prospect(top[row] - slack[row])
+            else:
+                items = np.arange(counts.shape[1]).repeat(counts[row])
+                prospect = _prospect(enumeration, self.loss, weights[row].tobytes(), items.tobytes())
+            prospects.append((near[row], prospect))
         return prospects
 
     def _fitting(self, subject: int, length: int) -> Ints:
@@ -109,20 +114,19 @@ class Outlook:
         return self.belief.information().round(10)
 
 
-def _truth_will_out(enumeration: Enumeration, weights: NDArray[np.float32], counts: Ints) -> Bools:
-    """`[subjects]`: whether the remaining items all but reveal the state, so that draws would add nothing.
+def _slack(enumeration: Enumeration, weights: NDArray[np.float32], counts: Ints) -> Floats:
+    """`[subjects]`: how far the chance that the leader stands can be from the chance that it is right.
 
-    The decision then stands just about when it is right. Bhattacharyya's bound, summed over the leader's rivals,
-    limits how far the two chances can differ.
+    This is Bhattacharyya's bound, summed over its rivals. It is small where the remaining items will reveal the state.
     """
-    leaders, apart = weights.argmax(axis=1), np.zeros(len(weights))
+    leaders, slack = weights.argmax(axis=1), np.zeros(len(weights))
     for leader in np.unique(leaders).tolist():
         rows = leaders == leader
         mixed = np.sqrt(weights[rows] * weights[rows, leader, None]) * np.exp(
             counts[rows] @ _overlaps(enumeration, leader)
         )
-        apart[rows] = mixed.sum(axis=1) - mixed[:, leader]
-    return np.asarray(apart < _REVEALED * (1 - weights.max(axis=1)))
+        slack[rows] = mixed.sum(axis=1) - mixed[:, leader]
+    return slack
 
 
 @lru_cache(maxsize=256)
@@ -143,4 +147,4 @@ def _prospect(enumeration: Enumeration, loss: Loss, weight_bytes: bytes, item_by
         settled = float(ending.shares @ (loss.choice_in(enumeration, np.exp(ending.log_odds).T) == now))
         if settled < promising:
             break
-    return _Prospect(settled, rest.gains(ending) if _NEAR < settled < SURE else None)
+    return _Prospect(settled, (items, rest.gains(ending)) if _NEAR < settled < SURE else None)

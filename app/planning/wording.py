@@ -48,5 +48,5 @@ def _against_the_present(plan: Plan) -> str:
         )
     if present.estimate is None:
         return f"{opening} between {present.low:.3g} and {present.high:.3g}. More time would tell more closely."
-    behind = " The search did not get far enough to beat it." if present.estimate < plan.risk else ""
-    return f"{opening} of about {present.estimate:.2g}, going by a sample of its tests.{behind}"
+    behind = " It may be the better of the two." if present.estimate < plan.risk else ""
+    return f"{opening} of roughly {present.estimate:.2g}, going by a sample of its tests.{behind}"

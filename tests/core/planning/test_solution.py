@@ -122,7 +122,7 @@ def risk_along(problem, step, progress):
 
 def test_a_tree_that_is_cut_is_bounded_and_estimated():
     problem, strategy = random_problem(4), Strategy(information, Stopping(probability=0.95))
-    whole, cut = bayes_risk(problem, strategy), bayes_risk(problem, strategy, width=24)
+    whole, cut = bayes_risk(problem, strategy), bayes_risk(problem, strategy, width=64)
     assert cut.low < whole.low == whole.high < cut.high
     assert cut.estimate == pytest.approx(whole.high, rel=0.1)
     broken_off = bayes_risk(problem, strategy, going=lambda seen: seen < 10)

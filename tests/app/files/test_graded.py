@@ -8,7 +8,10 @@ from app.files.sheets.reading import read_tables
 from app.instruments.studies import read_recorded
 from tests import samples
 
-ITEMS = "item,a,categories,min,max,better,whole\nq,1\nrating,1,1 to 5\nessay,1,poor; NA; good\nz,1,,-3,3,higher\nn,1,,0,2000,lower,yes"
+ITEMS = (
+    "item,a,categories,min,max,better,whole\n"
+    "q,1\nrating,1,1 to 5\nessay,1,poor; NA; good\nz,1,,-3,3,higher\nn,1,,0,2000,lower,yes"
+)
 
 
 def read(**tables):
@@ -36,7 +39,8 @@ def test_categories_are_listed_from_worst_to_best(cells, values):
 
 def test_a_score_may_bring_its_normals():
     imported = read(
-        items="Item;a;Minimum;Maximum;Direction;Unit;Lacks mean;Lacks SD;Has mean;Has SD\nq1;1;0;1\ntime;1;0;300;Lower;s;150,5;40;80;20"
+        items="Item;a;Minimum;Maximum;Direction;Unit;Lacks mean;Lacks SD;Has mean;Has SD\n"
+        "q1;1;0;1\ntime;1;0;300;Lower;s;150,5;40;80;20"
     )
     plain, time = samples.instrument(imported.document).document.items
     assert (plain.response, time.response.summary) == (None, "0 to 300 s, raw score. Lower is better.")

@@ -64,7 +64,8 @@ class Stopping:
         if progress.given >= self.max_items:
             reasons[:] = Reason.MAX_ITEMS
         # A minimum length outlasts certainty, but does not start a test that has nothing to find out.
-        idle = (best_scores <= TIE) & (long_enough | (evidence == 0))
+        futile = (evidence == 0) & (_most_information(outlook) <= TIE if self.cost else True)
+        idle = (best_scores <= TIE) & (long_enough | futile)
         reasons[idle] = Reason.COST if self.cost else Reason.UNINFORMATIVE
         reach(self.information, Reason.UNINFORMATIVE, lambda: _most_information(outlook), sign=-1)
         reasons[best_scores == -np.inf] = Reason.EXHAUSTED

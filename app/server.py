@@ -11,6 +11,7 @@ from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 
 from app.accounts import account_pages, people_pages, sign_in_pages
+from app.assignments import tables as _assignment_tables  # noqa: F401
 from app.calibration import api as calibration_api
 from app.calibration import pages as calibration_pages
 from app.console import api as console_api
@@ -18,6 +19,7 @@ from app.console import pages as console_pages
 from app.database import Database
 from app.drafts import api as drafts_api
 from app.drafts import pages as drafts_pages
+from app.groups import tables as _group_tables  # noqa: F401
 from app.importing import api as importing_api
 from app.importing import pages as importing_pages
 from app.instruments import api as instruments_api

@@ -18,7 +18,7 @@ from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
 from app.instruments.outcomes import Outcome, checked
 from app.instruments.strategies import StrategyChoice
-from app.sessions import access, views
+from app.sessions import access, digest, views
 from app.sessions.log import Conclusion, Log, Remarks, read
 from app.sessions.marking import delivered, mark
 from app.sessions.tables import Entry, Session
@@ -39,18 +39,25 @@ class NewSession(Part):
 def start(db: Db, actor: Actor, wanted: NewSession) -> Log:
     instrument = instruments.load(db, instruments.find(db, actor, wanted.instrument).id)
     session = Session(
-        id=new_id(),
         workspace_id=actor.workspace_id,
         instrument_id=wanted.instrument,
         owner_id=actor.user_id,
         subject=wanted.subject or None,
         strategy=instrument.strategy_with(wanted.strategy).model_dump(),
-        seed=secrets.randbelow(_SEEDS) if wanted.seed is None else wanted.seed,
-        secret=access.new_secret(),
+        seed=wanted.seed,
     )
-    log = _with_offer(Log(session, instrument, []), _entry("start", actor))
-    log = _in_context(log, actor, wanted.context)
-    session.length = len(log.entries)
+    return opened(db, session, actor, wanted.context)
+
+
+def opened(db: Db, session: Session, actor: Actor | None, context: Sequence[str] = ()) -> Log:
+    """Store a new session with its first offer. The caller has checked that it may be started."""
+    session.id, session.secret = new_id(), access.new_secret()
+    if session.seed is None:
+        session.seed = secrets.randbelow(_SEEDS)
+    log = _with_offer(Log(session, instruments.load(db, session.instrument_id), []), _entry("start", actor))
+    log = _in_context(log, actor, context)
+    for column, value in digest.columns_of(log).items():
+        setattr(session, column, value)
     db.add(session)
     db.flush()
     db.add_all(log.entries)
@@ -134,7 +141,7 @@ def _amend(db: Db, actor: Actor, log: Log, step: int, entry: Entry) -> Log:
     return _store(db, log, change)
 
 
-def _in_context(log: Log, actor: Actor, context: Sequence[str]) -> Log:
+def _in_context(log: Log, actor: Actor | None, context: Sequence[str]) -> Log:
     """Factors are logged as responses, so these and no others come to be in force by undos and responses."""
     factors = log.instrument.factors
     if unknown := [name for name in context if name not in factors]:
@@ -148,7 +155,7 @@ def _in_context(log: Log, actor: Actor, context: Sequence[str]) -> Log:
     return log
 
 
-def _response(log: Log, actor: Actor, item: str, outcome: Outcome, remarks: Remarks) -> Entry:
+def _response(log: Log, actor: Actor | None, item: str, outcome: Outcome, remarks: Remarks) -> Entry:
     if item in log.instrument.factors:
         remarks = Remarks(presenting=True)
     outcome = checked(log.instrument.item(item), outcome)
@@ -204,11 +211,10 @@ def _closed(log: Log, actor: Actor | None, conclusion: Conclusion | None = None)
 
 def _store(db: Db, log: Log, change: Callable[[Log], Log]) -> Log:
     while (changed := change(log)) is not log:
-        _ = changed.view  # Slow work goes before the first write.
         claim = (
             update(Session)
             .where(Session.id == log.session.id, Session.length == len(log.entries))
-            .values(length=len(changed.entries))
+            .values(digest.columns_of(changed))
             .returning(Session.id)
         )
         if db.scalar(claim, execution_options={"synchronize_session": False}):

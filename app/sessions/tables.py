@@ -44,7 +44,10 @@ class Entry(Base):
 
 
 class Session(Record):
-    """`length` counts the entries. Whoever raises it has the right to add the next ones."""
+    """`length` counts the entries. Whoever raises it has the right to add the next ones.
+
+    `status`, `answered`, `active_at` and `digest` repeat what the log says, and are written with it.
+    """
 
     __tablename__ = "sessions"
 
@@ -56,6 +59,16 @@ class Session(Record):
     seed: Mapped[int] = mapped_column(BigInteger)
     secret: Mapped[str] = mapped_column(unique=True)
     length: Mapped[int]
+    status: Mapped[str]
+    answered: Mapped[int]
+    active_at: Mapped[datetime]
+    digest: Mapped[dict[str, Any] | None]
+    deadline: Mapped[datetime | None] = mapped_column(index=True)
+    """When an open session's time runs out."""
+    paused_at: Mapped[datetime | None]
+    shuffled: Mapped[bool] = mapped_column(default=False)
+    amendments: Mapped[dict[str, Any] | None]
+    """For each item found faulty, its new key, or null if it is void."""
 
 
 class Share(Base):

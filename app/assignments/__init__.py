@@ -1,0 +1,1 @@
+"""One instrument given to a whole group."""

@@ -1,0 +1,1 @@
+"""Groups of subjects: a class and its students."""

@@ -62,15 +62,15 @@ class Instrument:
         self.strategy_with(None)
         return self
 
-    def strategy_with(self, choice: StrategyChoice | None) -> StrategyInForce:
+    def strategy_with(self, choice: StrategyChoice | None, before: StrategyInForce | None = None) -> StrategyInForce:
         """A plan or exposure control is worked out now, so that one out of reach is refused before any test begins."""
-        strategy = self._resolved(choice)
+        strategy = self._resolved(choice, before)
         if strategy.select == "optimal" or strategy.constraints.exposure:
             self.engine(strategy)
         return strategy
 
-    def _resolved(self, choice: StrategyChoice | None) -> StrategyInForce:
-        strategy = self.strategy.but(choice, self._usual_stop)
+    def _resolved(self, choice: StrategyChoice | None, before: StrategyInForce | None = None) -> StrategyInForce:
+        strategy = (before or self.strategy).but(choice, self._usual_stop)
         if strategy.select not in self.rules:
             suited = listing(self.rules, len(self.rules))
             raise InvalidError(f"The rule {strategy.select} does not suit this instrument. Its rules are {suited}.")

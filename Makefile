@@ -7,7 +7,7 @@ run: .venv/.product
 	$(BIN)/ascertain serve --demo
 
 test: .venv/.tools
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

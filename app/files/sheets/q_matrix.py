@@ -20,14 +20,16 @@ def read_needs(columns: Columns, skills: Skills, report: Report) -> list[list[st
     if lists:
         read = [table.read(columns.use(column), lambda text: skills.several(text, skills.add)) for column in lists]
         return [list(dict.fromkeys(skill for entries in row for skill in entries)) for row in zip(*read, strict=True)]
-    wanted = [_wanted(table, columns.use(column), skills, report) for column in ticked]
+    # One 2 in a whole matrix of 0 and 1 is more likely a slip than a level.
+    graded = sum(_level(text) > 1 for column in ticked for text in column.cells) > 1
+    wanted = [_wanted(table, columns.use(column), skills, report, graded) for column in ticked]
     return [list(dict.fromkeys(filter(None, row))) for row in zip(*wanted, strict=True)] if wanted else None
 
 
-def _wanted(table: Table, column: Column, skills: Skills, report: Report) -> list[str | None]:
+def _wanted(table: Table, column: Column, skills: Skills, report: Report, graded: bool) -> list[str | None]:
     """For each row, the column's skill or one of its levels, if the item needs it."""
     skill = skills.add(column.heading)
-    if skill in skills.by_id and not skills.levels(skill) and (count := _numbered_levels(column)):
+    if graded and skill in skills.by_id and not skills.levels(skill) and (count := _numbered_levels(column)):
         skills.set_levels(skill, [str(level + 1) for level in range(count)])
         report.note(f"{table.source}, {column.place}: the numbers 1 to {count} were taken as levels of this skill.")
     if skill not in skills.by_id or not (steps := skills.steps(skill)):

@@ -106,6 +106,11 @@ def test_an_unknown_level_is_refused(items):
         read(items=items, skills="skill,levels,name\nalgebra,basic; advanced,Algebra")
 
 
+def test_a_lone_two_is_a_slip():
+    with pytest.raises(InvalidError, match="row 3, column B"):
+        read(items="item,algebra,logic\nq1,1,0\nq2,2,1\nq3,0,1\nq4,1,0")
+
+
 def test_a_document_must_say_which_level():
     document = samples.skills("a", ["a"]) | {"skills": [{"id": "a", "levels": ["low", "high"]}]}
     with pytest.raises(InvalidError, match="In item q0, name one of a:low and a:high"):

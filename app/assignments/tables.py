@@ -54,3 +54,7 @@ class Sitting(Base):
     seat_id: Mapped[str] = mapped_column(ForeignKey("seats.id"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     session_id: Mapped[str] = mapped_column(ForeignKey("sessions.id"), unique=True)
+    ends_at: Mapped[datetime | None]
+    """Stands in for the assignment's times, once staff have ended or reopened the attempt."""
+    added_seconds: Mapped[int] = mapped_column(default=0)
+    """By pauses and extensions."""

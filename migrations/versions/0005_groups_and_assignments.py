@@ -90,6 +90,8 @@ def upgrade() -> None:
         sa.Column("seat_id", sa.String(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("session_id", sa.String(), nullable=False),
+        sa.Column("ends_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("added_seconds", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["seat_id"], ["seats.id"], name=op.f("fk_sittings_seat_id")),
         sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name=op.f("fk_sittings_session_id")),
         sa.PrimaryKeyConstraint("seat_id", "number", name=op.f("pk_sittings")),

@@ -42,7 +42,7 @@ class Constraints:
         barred = np.zeros((len(allowed), allowed.shape[1] + 1), np.bool_)
         barred[:, self.withheld] = True
         if self.enemies is not None:
-            barred[np.arange(len(allowed))[:, None, None], self.enemies[progress.items]] = True
+            barred[np.arange(len(allowed))[:, None, None], enemies_of(self.enemies, progress.items)] = True
         return allowed & ~barred[:, :-1]
 
     def required(self, progress: Progress, allowed: Bools) -> Bools | None:
@@ -76,3 +76,8 @@ class Constraints:
         assert self.eligibility is not None
         draws = chance.uniform(chance.derive(seeds, _ELIGIBILITY)[:, None], np.arange(len(self.eligibility)))
         return draws < self.eligibility
+
+
+def enemies_of(table: Ints, items: Ints) -> Ints:
+    """`[..., most]`, filled up with -1. Codes beyond the table, such as a network's factors, have none."""
+    return np.where(items[..., None] < len(table), table.take(items, axis=0, mode="clip"), -1)

@@ -10,7 +10,7 @@ import numpy as np
 
 from core import chance
 from core.arrays import Floats, Ints
-from core.enumeration import Enumeration
+from core.enumeration import Enumeration, rows_of
 from core.logs import SAME_ODDS, log_of
 from core.selection import TIE, entropy
 
@@ -35,9 +35,8 @@ class Remainder:
     """The items that are left, with a row for each of their outcomes."""
 
     def __init__(self, enumeration: Enumeration, items: Ints, weights: Floats) -> None:
-        counts = np.diff(enumeration.starts)[items]
-        self._firsts, self._slots = counts.cumsum() - counts, np.arange(len(items)).repeat(counts)
-        rows = np.arange(len(self._slots)) + (enumeration.starts[items] - self._firsts)[self._slots]
+        self._slots, rows = rows_of(enumeration.starts, items)
+        self._firsts = self._slots.searchsorted(np.arange(len(items)))
         self._chances, self._logs = enumeration.chances[rows], enumeration.log_chances[rows].clip(_LEAST_LOG)
         self._rungs = np.flatnonzero(self._slots[1:] == self._slots[:-1]) + 1
         self._weights, self._leader = weights, int(weights.argmax())
@@ -83,7 +82,7 @@ class Remainder:
 def _covered(settled: Floats) -> Floats:
     """The evidence that Wald's sequential test takes to get this sure, less the entropy that is left."""
     sure = settled.clip(0.5, SURE)
-    return (2 * sure - 1) * np.log(sure / (1 - sure)) - entropy(settled.clip(0, 1))
+    return np.asarray((2 * sure - 1) * np.log(sure / (1 - sure)) - entropy(settled.clip(0, 1)))
 
 
 @lru_cache(maxsize=32)

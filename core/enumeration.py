@@ -61,6 +61,17 @@ class Enumeration:
         return np.array(self.classes[:, None] == np.arange(self.classes.max() + 1), np.float64)
 
 
+def rows_of(starts: Ints, items: Ints) -> tuple[Ints, Ints]:
+    """The rows of these items, one run after another: each one's place in `items`, and the row itself.
+
+    >>> [part.tolist() for part in rows_of(np.array([0, 2, 5]), np.array([1, 0]))]
+    [[0, 0, 0, 1, 1], [2, 3, 4, 0, 1]]
+    """
+    counts = starts[items + 1] - starts[items]
+    places = np.arange(len(items)).repeat(counts)
+    return places, np.arange(len(places)) + (starts[items + 1] - counts.cumsum())[places]
+
+
 def binary_rows(success: Floats) -> tuple[Floats, Ints, Floats]:
     """`chances`, `starts` and `outcomes`, from `[items, states]` probabilities of outcome 1."""
     items, states = success.shape

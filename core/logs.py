@@ -15,6 +15,11 @@ def log_of(probabilities: Floats) -> Floats:
     return np.log(probabilities, out=np.full(probabilities.shape, NEVER), where=probabilities > 0)
 
 
+def entropy_of(probabilities: Floats) -> Floats:
+    """Along the last axis, in nats."""
+    return np.asarray(-np.einsum("...s,...s->...", probabilities, np.log(probabilities + 1e-300)))
+
+
 def normalised(log_weights: Floats) -> Floats:
     """Log probabilities along the last axis."""
     shifted = log_weights - log_weights.max(axis=-1, keepdims=True)

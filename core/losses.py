@@ -29,6 +29,9 @@ class Loss(Hashable, Protocol):
     def choice_in(self, enumeration: Enumeration, weights: Floats) -> Ints:
         """A number that is equal for two weightings just when their decisions are."""
 
+    def products_in(self, enumeration: Enumeration) -> int:
+        """How many multiplications `risk_in` takes for one weighting."""
+
 
 @dataclass(frozen=True)
 class ZeroOne:
@@ -46,7 +49,12 @@ class ZeroOne:
         return np.asarray(self.cost * (weights.sum(axis=-1) - enumeration.by_class(weights).max(axis=-1)))
 
     def choice_in(self, enumeration: Enumeration, weights: Floats) -> Ints:
-        return _first_best(enumeration.by_class(weights))
+        chances = enumeration.by_class(weights)
+        return np.asarray((chances >= chances.max(axis=-1, keepdims=True) * (1 - SAME_ODDS)).argmax(axis=-1))
+
+    def products_in(self, enumeration: Enumeration) -> int:
+        states, classes = len(enumeration.classes), int(enumeration.classes.max()) + 1
+        return states * classes if classes < states else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +89,9 @@ class PerFeature:
         keys = chance.derive(np.zeros(1, np.uint64), np.arange(len(self.features))).view(np.intp)
         return np.asarray((stating < omitting * (1 - SAME_ODDS)) @ keys)
 
+    def products_in(self, enumeration: Enumeration) -> int:
+        return enumeration.has.size
+
     def _losses(self, marginals: Floats, total: Floats | float) -> tuple[Floats, Floats]:
         return self.false * (total - marginals), self.missed * marginals
 
@@ -105,9 +116,9 @@ class LossTable:
     def choice_in(self, _: Enumeration, weights: Floats) -> Ints:
         return self._best(weights)
 
+    def products_in(self, _: Enumeration) -> int:
+        return self.losses.size
+
     def _best(self, weights: Floats) -> Ints:
-        return _first_best(weights @ (self.losses.max() - self.losses).T)
-
-
-def _first_best(gains: Floats) -> Ints:
-    return np.asarray((gains >= gains.max(axis=-1, keepdims=True) * (1 - SAME_ODDS)).argmax(axis=-1))
+        risks = weights @ self.losses.T
+        return np.asarray((risks <= risks.min(axis=-1, keepdims=True) * (1 + SAME_ODDS)).argmax(axis=-1))

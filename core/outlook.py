@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from core.arrays import Bools, Floats, Ints
 from core.belief import Belief
 from core.endings import MAX_REMAINING, SURE, Remainder
-from core.enumeration import Enumeration
+from core.enumeration import Enumeration, rows_of
 from core.logs import log_of
 from core.losses import Loss, ZeroOne
 from core.selection import TIE
@@ -122,18 +122,27 @@ def _slack(enumeration: Enumeration, weights: NDArray[np.float32], counts: Ints)
     leaders, slack = weights.argmax(axis=1), np.zeros(len(weights))
     for leader in np.unique(leaders).tolist():
         rows = leaders == leader
-        mixed = np.sqrt(weights[rows] * weights[rows, leader, None]) * np.exp(
-            counts[rows] @ _overlaps(enumeration, leader)
-        )
+        if enumeration.chances.size <= MAX_CELLS:
+            overlaps = counts[rows] @ _all_overlaps(enumeration, leader)
+        else:
+            used = np.flatnonzero(counts[rows].any(axis=0))
+            overlaps = counts[np.ix_(rows, used)] @ _overlaps(enumeration, leader, used)
+        mixed = np.sqrt(weights[rows] * weights[rows, leader, None]) * np.exp(overlaps)
         slack[rows] = mixed.sum(axis=1) - mixed[:, leader]
     return slack
 
 
-@lru_cache(maxsize=256)
-def _overlaps(enumeration: Enumeration, state: int) -> Floats:
+def _overlaps(enumeration: Enumeration, state: int, items: Ints) -> Floats:
     """`[items, states]`: the log Bhattacharyya coefficient of each state's outcomes with this one's."""
-    roots = np.sqrt(enumeration.chances * enumeration.chances[:, [state]])
-    return log_of(np.add.reduceat(roots, enumeration.starts[:-1]))
+    places, rows = rows_of(enumeration.starts, items)
+    chances = enumeration.chances[rows]
+    return log_of(np.add.reduceat(np.sqrt(chances * chances[:, [state]]), places.searchsorted(np.arange(len(items)))))
+
+
+@lru_cache(maxsize=256)
+def _all_overlaps(enumeration: Enumeration, state: int) -> Floats:
+    """Only for a small bank: a large one's would fill gigabytes."""
+    return _overlaps(enumeration, state, np.arange(len(enumeration.starts) - 1))
 
 
 @lru_cache(maxsize=4096)

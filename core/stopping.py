@@ -83,6 +83,6 @@ def _least_confidence(belief: Belief) -> Floats:
     """A feature is sure if it likely holds, likely does not, or likely lies where no item can tell."""
     marginals = belief.marginals()
     sure = np.maximum(marginals, 1 - marginals)
-    if enumeration := belief.model.enumeration:
+    if (enumeration := belief.model.enumeration) and enumeration.undetermined.any():
         sure = np.maximum(sure, belief.weights() @ enumeration.undetermined.T)
     return np.asarray(sure.min(axis=1))

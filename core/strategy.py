@@ -10,7 +10,7 @@ from core.constraints import Constraints
 from core.losses import Loss, ZeroOne
 from core.outlook import Outlook
 from core.progress import Progress
-from core.selection import TIE, Rule
+from core.selection import TIE, Rule, information_per_cost
 from core.stopping import Reason, Stopping
 
 
@@ -52,6 +52,9 @@ class Strategy:
                 pressing = np.where(allowed[stopping], progress.belief.pressing(stopping), -np.inf)
                 held = pressing.max(axis=1) > TIE
                 scores[stopping[held]], reasons[stopping[held]] = pressing[held], Reason.NONE
+        # A plan made to go on where nothing is worth its cost cannot tell a useful item from a useless one.
+        if self.stop.cost and (forced := (reasons == Reason.NONE) & (scores <= TIE).all(axis=1)).any():
+            scores = np.where(forced[:, None] & (scores > -np.inf), information_per_cost(progress, seeds), scores)
         scores = self.constraints.weighed(scores, progress, seeds)
         return Advice(*_ranked(scores, progress.belief.candidates().items, count), reasons)
 

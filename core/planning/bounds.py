@@ -4,15 +4,11 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.enumeration import Enumeration
-from core.logs import log_of
+from core.logs import entropy_of, log_of
 from core.losses import Loss, ZeroOne
 
 _MOST_PAIRED = 128
 """With more states than this, a loss other than 0-1 goes without the entropy bound."""
-
-
-def entropy_of(weights: Floats) -> Floats:
-    return np.asarray(-np.einsum("...s,...s->...", weights, np.log(weights + 1e-300)))
 
 
 class Bound:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from core import chance
-from core.arrays import Bools, Floats, Ints, Seeds
-from core.belief import Belief, Model
+from core.arrays import Floats, Ints, Seeds
+from core.belief import Model
+from core.constraints import enemies_of
+from core.enumeration import rows_of
 from core.errors import ModelError
 from core.logs import log_of
 from core.losses import Loss
@@ -15,11 +17,14 @@ from core.progress import Progress
 from core.selection import TIE, per_cost
 from core.stopping import MAX_ITEMS
 
-ENDLESS = 2**30
+ENDLESS = 2**30 - 1
 """How many are left of a kind that can be repeated."""
 
-_GRID = 2.0**42
-"""Posteriors that round to the same multiples of its inverse are one belief."""
+_GRID = 2.0**42.1
+"""Posteriors that round to the same multiples of its inverse are one belief.
+
+Neither this nor `ENDLESS` is a power of 2: weights such as 1/2 would then leave most bits of a key at 0.
+"""
 
 
 class Nodes(NamedTuple):
@@ -46,7 +51,7 @@ class Stage(NamedTuple):
 
 
 class Problem:
-    """Items with the same cost and the same chances are one kind, whose outcomes are a run of rows.
+    """Items with the same cost, chances and enemies are one kind, whose outcomes are a run of rows.
 
     `costs`, one for each item, replaces the model's own. `enemies` lists for each item those that it excludes, with
     -1 as padding.
@@ -67,42 +72,34 @@ class Problem:
             )
         self.model, self.enumeration, self.loss, self.max_items = model, enumeration, loss, max_items
         candidates = model.prior().candidates()
+        if not candidates.items.size:
+            raise ModelError("It has no items.")
         self.items, self.item_costs = candidates.items, candidates.costs if costs is None else costs
-        runs = [np.arange(*enumeration.starts[item : item + 2]) for item in self.items]
-        rivals = np.empty((len(runs), 0), np.intp) if enemies is None else enemies
-        kinds: dict[tuple[float, bytes, bytes], int] = {}
-        self.kind_of_item = np.array(
-            [
-                kinds.setdefault((cost, enumeration.chances[run].tobytes(), np.sort(own).tobytes()), len(kinds))
-                for run, cost, own in zip(runs, self.item_costs.tolist(), rivals, strict=True)
-            ]
-        )
+        rivals = np.empty((len(self.items), 0), np.intp) if enemies is None else enemies_of(enemies, self.items)
+        traits = enumeration.twins[self.items].tolist(), self.item_costs.tolist(), map(bytes, np.sort(rivals))
+        kinds: dict[tuple[int, float, bytes], int] = {}
+        self.kind_of_item = np.array([kinds.setdefault(own, len(kinds)) for own in zip(*traits, strict=True)])
         first = np.unique(self.kind_of_item, return_index=True)[1]
         self.costs = self.item_costs[first]
-        self.chances = enumeration.chances[np.concatenate([runs[item] for item in first])]
-        self.starts = np.cumsum([0, *(len(runs[item]) for item in first)])
-        self.kind_of_row = np.arange(len(first)).repeat(np.diff(self.starts))
+        self.kind_of_row, rows = rows_of(enumeration.starts, self.items[first])
+        self.chances, self.starts = enumeration.chances[rows], self.kind_of_row.searchsorted(np.arange(len(first) + 1))
         self._binary = bool((np.diff(self.starts) == 2).all())
         self._excluded = np.where(rivals[first] < 0, -1, self.kind_of_item[rivals[first]])
         self._noise = -np.add.reduceat(self.chances * log_of(self.chances), self.starts[:-1])
         salts = chance.derive(np.zeros(1, np.uint64), np.arange(self.chances.shape[1] + len(first)))
         self._kind_salts, self._state_salts = np.split(salts, [len(first)])
-        self._repeats = bool(self._repeatable(model.prior()).any())
         self.root = self.nodes_of(Progress.start(model))
         offered = np.where(self.root.left[0] > 0, self.costs, self.costs.max())
         self.cheapest, self.bound = float(offered.min()), Bound(enumeration, loss, self.chances, self.starts, offered)
 
     def nodes_of(self, progress: Progress) -> Nodes:
-        belief = progress.belief
-        counts = belief.candidates().open.astype(np.intp)
-        if self._repeats:
-            counts[self._repeatable(belief)] = ENDLESS
+        candidates = progress.belief.candidates()
+        counts = candidates.open * np.where(candidates.repeatable, ENDLESS, 1)
         left = np.zeros((len(counts), len(self.costs)), np.intp)
         np.add.at(left.T, self.kind_of_item, counts.T)
         if self._excluded.size:
-            subjects, responses = np.nonzero(progress.items < len(self.items))
-            self._exclude(left, subjects, self.kind_of_item[progress.items[subjects, responses]])
-        return Nodes(belief.weights(), left.clip(max=ENDLESS))
+            self._exclude(left, np.arange(len(left)).repeat(progress.given), self.kind_of_item[progress.items.ravel()])
+        return Nodes(progress.belief.weights(), left.clip(max=ENDLESS))
 
     def keys(self, nodes: Nodes) -> Seeds:
         """Equal for equal beliefs with the same items left, however they were reached."""
@@ -148,9 +145,3 @@ class Problem:
     def _exclude(self, left: Ints, nodes: Ints, given: Ints) -> None:
         for rivals in self._excluded[given].T:
             left[nodes[rivals >= 0], rivals[rivals >= 0]] = 0
-
-    def _repeatable(self, belief: Belief) -> Bools:
-        """What is still on offer once every item has been given."""
-        shape = len(belief.conflicts), len(self.items)
-        outcomes = self.enumeration.outcomes[self.enumeration.starts[self.items]]
-        return belief.tell(np.broadcast_to(self.items, shape), np.broadcast_to(outcomes, shape)).candidates().open

@@ -7,6 +7,7 @@ import numpy as np
 
 from core import chance
 from core.arrays import Floats, Ints
+from core.enumeration import rows_of
 from core.planning import thinning
 from core.planning.problem import Problem
 from core.progress import Progress, seeds_for
@@ -80,8 +81,8 @@ def bayes_risk(
         estimate += float(reach @ np.where(stakes > _NEGLIGIBLE, 0, stop))
         reach[kept] *= boost
         estimate += float(reach[kept] @ np.where(items < 0, stop, problem.item_costs[items])[kept])
-        parents = np.flatnonzero(items >= 0).repeat(sizes[items[items >= 0]])
-        rows = enumeration.starts[items[parents]] + np.arange(len(parents)) - parents.searchsorted(parents)
+        places, rows = rows_of(enumeration.starts, items[items >= 0])
+        parents = np.flatnonzero(items >= 0)[places]
         chances = np.einsum("es,es->e", nodes.weights[parents], enumeration.chances[rows])
         parents, rows, chances = parents[chances > 0], rows[chances > 0], chances[chances > 0]
         keys = keys[parents] + chance.derive(np.zeros(1, np.uint64), rows)

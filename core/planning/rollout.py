@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Ints, Seeds
+from core.enumeration import rows_of
 from core.planning import thinning
 from core.planning.problem import Nodes, Problem, Stage
 from core.selection import TIE, per_cost
@@ -114,15 +115,14 @@ def _played_out(
     choose: Callable[[Floats, Seeds], tuple[Ints, Floats]],
 ) -> Iterator[_Layer]:
     """`free` has how many kinds to try at each of the first steps, and `choose` picks the nodes to go on from."""
-    depth, sizes, reach, keys = 0, np.diff(problem.starts), np.ones(1), problem.keys(nodes)
+    depth, reach, keys = 0, np.ones(1), problem.keys(nodes)
     while len(reach):
         floor, stop = problem.risks(nodes, horizon - depth)
         kept, boost = choose(reach * (stop - floor), keys) if depth else (np.zeros(1, np.intp), np.ones(1))
         nodes = nodes.take(kept)
         chances, information = problem.outlook(nodes)
         owners, kinds = _moves(problem, information, free[depth] if depth < len(free) else 1)
-        moves = np.arange(len(kinds)).repeat(sizes[kinds])
-        rows = problem.starts[kinds[moves]] + np.arange(len(moves)) - moves.searchsorted(moves)
+        moves, rows = rows_of(problem.starts, kinds)
         possible = chances[owners[moves], rows] > 1e-200
         moves, rows = moves[possible], rows[possible]
         parents = owners[moves]

@@ -24,6 +24,8 @@ _STEP_WORK = 2**23
 """The most that is done without asking whether to go on."""
 _LAYER_WORK = 20_000
 """Visiting a layer takes about as long as this much arithmetic."""
+_PRODUCTS = 64
+"""So many multiplications in a matrix product count as one step of other arithmetic."""
 _DETOUR = 0.25
 """How much a step off the best strategy so far counts, when looking for a better one."""
 
@@ -224,7 +226,8 @@ def must_fit(problem: Problem) -> None:
 
 def _work_each(problem: Problem) -> int:
     rows, states = problem.chances.shape
-    return int(rows * (states + len(problem.costs) + 16))
+    deciding = problem.loss.products_in(problem.enumeration) // _PRODUCTS
+    return int(rows * (states + len(problem.costs) + 16 + deciding))
 
 
 def _beliefs(problem: Problem, nodes: Nodes, horizon: int) -> Beliefs:

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.logs import entropy_of
 from core.poset.items import Item
 from core.selection import log_success
 
@@ -24,7 +25,7 @@ class Panel:
         self._chances = np.zeros((len(items), len(tables[0]), max(table.shape[1] for table in tables)))
         for padded, table in zip(self._chances, tables, strict=True):
             padded[:, : table.shape[1]] = table
-        self._entropies = _entropy(self._chances)[:, :, None]
+        self._entropies = entropy_of(self._chances)[:, :, None]
         self._worst = np.array([np.argmin(item.success) for item in items])
         self._basis = np.array([items[0].coefficients(level) for level in np.eye(len(tables[0]))]).T
         self._events = first_event[self.codes, None] + np.arange(len(self._basis) - 1)
@@ -38,7 +39,7 @@ class Panel:
         """`[items, subjects]`: the entropy of the outcome, less its mean entropy given the level."""
         size = max(1, _BLOCK // self._chances[:, 0].size)
         blocks = [
-            _entropy(masses[:, first : first + size] @ self._chances) for first in range(0, masses.shape[1], size)
+            entropy_of(masses[:, first : first + size] @ self._chances) for first in range(0, masses.shape[1], size)
         ]
         return np.concatenate(blocks, axis=1) - (masses @ self._entropies)[:, :, 0]
 
@@ -75,7 +76,3 @@ def panels_of(items: Sequence[Item], first_event: Ints) -> list[Panel]:
             levels, cells = item.response.chances.shape
             alike[levels, cells.bit_length()].append(code)
     return [Panel(items, codes, first_event) for codes in alike.values()]
-
-
-def _entropy(chances: Floats) -> Floats:
-    return np.asarray(-np.einsum("...c,...c->...", chances, log_success(chances)))

@@ -6,7 +6,19 @@ from hypothesis import strategies as st
 from app.errors import InvalidError
 from app.instruments.strategies import StrategyChoice
 from core import simulation
+from core.progress import Progress
 from tests import samples
+
+RIVAL_SCANS = {
+    "kind": "network",
+    "title": "Scans",
+    "conditions": [{"id": "mass", "prior": 0.1, "factors": {"smoker": 3}}],
+    "factors": [{"id": "smoker"}],
+    "items": [
+        {"id": "plain", "leak": 0.1, "links": {"mass": 0.7}},
+        {"id": "contrast", "leak": 0.1, "links": {"mass": 0.9}, "excludes": ["plain"]},
+    ],
+}
 
 
 def bank():
@@ -76,3 +88,11 @@ def test_constraints_that_cannot_hold_are_refused(fields, start, message):
     document["items"][0] |= fields
     with pytest.raises(InvalidError, match=message):
         given_items(document, start=start)
+
+
+def test_a_factor_can_be_told_where_findings_exclude_each_other():
+    instrument = samples.instrument(RIVAL_SCANS)
+    constraints = instrument.engine(instrument.strategy).constraints
+    told = Progress.start(instrument.model).after((instrument.model.item_code("smoker"), 1))
+    assert constraints.allowed(told).tolist() == [[True, True, False]]
+    assert constraints.allowed(told.after((0, 1))).tolist() == [[False, False, False]]

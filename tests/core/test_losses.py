@@ -53,6 +53,13 @@ def test_a_table_can_prefer_a_less_likely_state():
     assert (label.names, probability, risk) == (("severe",), pytest.approx(1 / 6), pytest.approx(5 / 6))
 
 
+def test_a_huge_loss_that_is_ruled_out_does_not_blur_the_others():
+    items = [CHAIN["items"][0], CHAIN["items"][1] | {"slip": 0}]
+    loss = {"table": [{"decide": "well", "truth": "severe", "loss": 1e12}]}
+    (label, probability), _ = decided(CHAIN | {"items": items, "loss": loss}, (0, 1), (1, 0))
+    assert (label.names, probability) == (("mild",), pytest.approx(0.8))
+
+
 @pytest.mark.parametrize("loss", [{"missed": {"flu": 5}}, {"table": [{"decide": [], "truth": "flu", "loss": 9}]}])
 def test_a_network_states_a_condition_that_is_dear_to_miss(loss):
     assert decided(FEVER, (0, 1), (1, 0))[0].label.holds == ()

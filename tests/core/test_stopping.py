@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 
 from app.instruments.strategies import StrategyChoice
-from core import simulation
+from core import outlook, simulation
 from core.outlook import Outlook
 from core.progress import Progress, seeds_for
 from core.stopping import Reason
@@ -84,6 +84,16 @@ def test_beyond_the_draws_a_bound_stands_in():
     large, rule = samples.skills("a", "a" * 300), {"settled": 0.98}
     assert reason(large, [(0, 1), (1, 1)], stop=rule) == Reason.NONE
     assert reason(large, [(0, 1), (1, 1), (2, 1)], stop=rule) == Reason.SETTLED
+
+
+def test_a_large_bank_gets_the_same_bound_from_the_items_that_fit(monkeypatch):
+    instrument = samples.instrument(samples.skills("ab", ["a", "b", "ab"] * 20))
+    belief = Progress.start(instrument.model).after((0, 1), (1, 0)).belief
+    view = (belief, instrument.loss, belief.candidates().open, 30)
+    whole = Outlook(*view).settled
+    monkeypatch.setattr(outlook, "MAX_CELLS", instrument.model.enumeration.chances.size - 1)
+    assert 0.79 < whole[0] <= belief.confidence()[0]
+    assert Outlook(*view).settled == pytest.approx(whole, abs=1e-12)
 
 
 def test_the_order_of_responses_and_the_seed_change_nothing():

@@ -89,7 +89,8 @@ def test_irrelevant_queries_are_never_offered_on_zero_one_networks(rule, limit, 
             assert len(Reference(document, responses).after(item)) == 2
             responses.append((item, int(bool(truth & document["items"][item]["links"].keys()))))
             progress = progress.after(responses[-1])
-        assert all(len(Reference(document, responses).after(item)) == 1 for item in range(14))
+        final = Reference(document, responses)
+        assert all(len(final.after(item)) == 1 for item in range(14))
 
 
 def test_what_the_hierarchy_implies_is_not_offered():

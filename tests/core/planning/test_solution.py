@@ -68,7 +68,8 @@ def test_the_solution_is_that_of_exhaustive_search(case):
     assert problem.risks(problem.root, problem.max_items)[0][0] <= least + 1e-12
     hurried = solve(problem, lambda _: False)
     assert hurried.lower_bound - 1e-12 <= least <= hurried.risk + 1e-12
-    followed = Strategy(rules.Optimal(problem), Stopping(max_items=problem.max_items, cost=True), problem.loss)
+    stop = Stopping(min_items=0, max_items=problem.max_items, cost=True)
+    followed = Strategy(rules.Optimal(problem), stop, problem.loss)
     if not instrument.bank_rules.enemies:
         assert bayes_risk(problem, followed) == pytest.approx((least,) * 3, abs=1e-8)
 

@@ -66,5 +66,6 @@ def _choices(instrument: Instrument, typed: FormData) -> list[StrategyChoice]:
                 choices.append(read_strategy(typed, instrument.strategy, f"{letter}-"))
                 instrument.strategy_with(choices[-1])
             except InvalidError as error:
-                raise InvalidError(str(error), f"with-{letter}") from None
+                field = error.field if error.field in typed else f"with-{letter}"
+                raise InvalidError(str(error), field) from None
     return choices

@@ -104,6 +104,7 @@ def _show(found: "Study") -> None:
     who = counted(found.subjects, "simulated subject" if found.simulated else "recorded subject")
     lines = [
         *(verdict.reliability(one) for one in found.strategies if one.reliability),
+        *verdict.assumed(found),
         f"From {who}, with 95% intervals. Took {found.seconds:.2f} s.",
         *(f"Inference was approximate under {one.letter}." for one in found.strategies if not one.exact),
         *([] if found.calibrated else [UNCALIBRATED]),

@@ -33,6 +33,7 @@ Processes = Annotated[
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
+_FORMATS = {".csv", ".json", ".svg", ".xlsx", ".xls", ".png", ".jpg", ".pdf"}
 UNCALIBRATED = "The instrument is uncalibrated, so these figures rest on assumed parameters. See `ascertain calibrate`."
 _SHARES = {
     "agreement": "The decision is the same as from all recorded responses for",
@@ -132,10 +133,11 @@ def check_target(out: Path | None, suffix: str, start: bytes = b"") -> None:
         return
     if not out.parent.is_dir():
         raise InvalidError(f"{out}: there is no folder {out.parent}.")
-    if not (out.is_file() and out.stat().st_size):
-        return
-    if out.suffix.lower() != suffix or not content_of(out).startswith(start):
+    filled = out.is_file() and out.stat().st_size
+    if filled and (out.suffix.lower() != suffix or not content_of(out).startswith(start)):
         raise InvalidError(f"{out} exists and holds something else, so it is left as it is. Name another to write.")
+    if out.suffix.lower() in _FORMATS - {suffix}:
+        raise InvalidError(f"{out}: this is written only as {suffix}. Name it {out.with_suffix(suffix)}.")
 
 
 def write(out: Path, text: str) -> None:

@@ -33,6 +33,10 @@ def assumed_cost(instrument: "Instrument") -> float | None:
     return _SHARE_OF_LOSS * float(np.max(loss.losses if isinstance(loss, LossTable) else [loss.missed, loss.false]))
 
 
+def assumption(cost: float) -> str:
+    return f"No item has a cost, so each is taken to cost {cost:g}."
+
+
 def problem_of(instrument: "Instrument", model: Model, max_items: int, cost: float | None = None) -> Problem:
     """`cost` replaces that of every item. Raises `ModelError` if the model cannot be written out."""
     return Problem(

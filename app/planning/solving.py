@@ -1,5 +1,6 @@
 """From an instrument to its plan, within a time."""
 
+import math
 import time
 from collections.abc import Callable
 
@@ -93,15 +94,18 @@ def _outcome(instrument: Instrument, problem: Problem, row: int) -> str:
     enumeration = problem.enumeration
     item = instrument.item(problem.model.item_name(int(enumeration.item_of[row])))
     code, binary = float(enumeration.outcomes[row]), ("Absent", "Present") if instrument.network else ("Wrong", "Right")
-    if enumeration.banded and outcomes.score_of(item):
-        return f"About {outcomes.worded(item, float(f'{code:.3g}'))}"
+    if enumeration.banded and (score := outcomes.score_of(item)):
+        digits = max(0, 2 - math.ceil(math.log10(score.max - score.min)))
+        return f"About {outcomes.worded(item, round(code, digits) + 0.0)}"
     return outcomes.worded(item, outcomes.decoded(item, code), binary)
 
 
 def _notes(instrument: Instrument, problem: Problem, options: Options) -> list[str]:
     notes, strategy = [], instrument.strategy
     if options.cost is None and (assumed := plans.assumed_cost(instrument)) is not None:
-        notes.append(f"No item has a cost, so each is taken to cost {assumed:g}.")
+        notes.append(plans.assumption(assumed))
+    elif options.loss is None and "loss" not in instrument.document.model_fields_set:
+        notes.append("No loss is stated, so a wrong decision is taken to cost 1, in the units of the items’ costs.")
     if problem.max_items < MAX_ITEMS:
         notes.append(f"Tests are limited to {counted(problem.max_items, 'item')}.")
     if problem.enumeration.banded:

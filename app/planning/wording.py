@@ -20,7 +20,10 @@ def verdicts(plan: Plan) -> list[str]:
         return [f"{risk} No strategy does better.", _against_the_present(plan)]
     gap = fine_percent(1 - plan.lower_bound / plan.risk) if plan.risk else "0"
     bound = f"No strategy gets under {plan.lower_bound:.6g}, which is {gap} less."
-    return [f"{risk} {bound} More time or a lower limit of length may narrow that.", _against_the_present(plan)]
+    advice = "More time or a lower limit of length may narrow that."
+    if plan.lower_bound < plan.risk / 2:
+        advice = "With so wide a gap, looking ahead may well do better than this tree: compare strategies in a study."
+    return [f"{risk} {bound} {advice}", _against_the_present(plan)]
 
 
 def action(step: Step) -> str:

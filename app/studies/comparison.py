@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 
+from app.instruments import plans
 from app.instruments.instrument import Instrument
 from app.instruments.strategies import StrategyInForce
 from app.studies.chunks import Chunk, Cohort, Report
@@ -45,6 +46,7 @@ def compare(
         feature_names={feature: instrument.names[feature] for one in found for feature in one.features},
         calibrated=instrument.calibrated,
         costed=_is_costed(instrument),
+        assumed_cost=plans.assumed_cost(instrument),
         strategies=found,
         warnings=recorded.warnings if recorded else [],
         seconds=time.perf_counter() - started,
@@ -59,6 +61,8 @@ def _is_costed(instrument: Instrument) -> bool:
 
 def _tallied(strategies: Sequence[StrategyInForce], instrument: Instrument, chunk: Chunk) -> list[Tally]:
     compared = [chunk.trials(instrument, strategy, detail=True) for strategy in strategies]
+    if (cost := plans.assumed_cost(instrument)) is not None:
+        compared = [[one._replace(run=one.run._replace(cost=cost * one.run.cost)) for one in each] for each in compared]
     return tallies(compared, instrument.model.features, chunk.truth)
 
 

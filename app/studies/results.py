@@ -92,6 +92,7 @@ class Study(BaseModel):
     feature_names: dict[str, str]
     calibrated: bool
     costed: bool = Field(description="Whether the instrument weighs errors against the cost of items.")
+    assumed_cost: float | None = Field(None, description="What each item is taken to cost, if none says.")
     strategies: list[Contender]
     warnings: list[str]
     seconds: float

@@ -1,6 +1,7 @@
 """A study's figures, and its answer, in words."""
 
 from app.errors import listing
+from app.instruments import plans
 from app.studies.results import Contender, Figure, Study
 from core import intervals
 
@@ -32,6 +33,12 @@ def answer(study: Study) -> list[str]:
         f"A takes {first.means.items.value:.1f} items on average and {right} for {share(first.means.right.value)}.",
         *(_against(other, study.measure) for other in others),
     ]
+
+
+def assumed(study: Study) -> list[str]:
+    """What the Bayes risk rests on, where the instrument does not say."""
+    cost = [] if study.assumed_cost is None else [plans.assumption(study.assumed_cost)]
+    return cost if study.costed else [*cost, "The instrument does not say what an error costs, so it is taken as 1."]
 
 
 def _headline(study: Study) -> str:

@@ -1,4 +1,5 @@
 import json
+import re
 from importlib.resources import files
 from xml.etree import ElementTree
 
@@ -116,3 +117,36 @@ def test_solving_is_a_job_with_a_page(app, api, transaction, sitting_of, browser
     assert "<b>B</b>" not in page
     assert "<b>B</b>" in "".join(ElementTree.fromstring(browser.get(f"{path}/tree.svg").text).itertext())
     assert browser_of("administrator", "Elsewhere").get(path).status_code == 404
+
+
+def test_a_tree_is_not_given_the_name_of_another_format(command, tmp_path):
+    assert "tree.svg" in command("solve", DIAMOND, "--tree", tmp_path / "tree.png", status=1).err
+    assert not (tmp_path / "tree.png").exists()
+
+
+def test_costs_without_a_loss_say_what_is_assumed(command, saved):
+    costly = saved(samples.skills("a", ["a"], 0.1, 0.1, cost=2))
+    assert "No loss is stated" in command("solve", costly).out
+    assert command.json("solve", costly, "--loss", 50)["notes"] == []
+
+
+def test_the_drawing_has_room_for_names_and_rounds_bands(command, saved, tmp_path):
+    score = {"type": "score", "min": -5, "max": 5, "better": "higher", "norms": "raw", "unit": "deviations"}
+    document = diamond(items=[{"id": "word_list_delayed_recall", "state": "1", "response": score}])
+    command("solve", saved(document), "--tree", tmp_path / "tree.svg")
+    texts = [text.text for text in ElementTree.parse(tmp_path / "tree.svg").iterfind(".//{*}text")]
+    assert "Word list delayed recall" in texts
+    assert sum(bool(re.fullmatch(r"≈-?\d(\.\d)? deviations", text)) for text in texts) == 8
+
+
+@pytest.mark.parametrize("loss", [1, 50, {"missed": 3}])
+def test_a_study_and_a_plan_assume_the_same_costs(command, saved, loss):
+    instrument = saved(samples.skills("ab", ["a", "b"] * 2, 0.2, 0.1) | {"loss": loss})
+    plan = command.json("solve", instrument)
+    study = command.json("study", instrument, "--select", "optimal", "--against", "fixed", "-n", 1000)
+    assert study["strategies"][0]["means"]["risk"]["value"] == pytest.approx(plan["risk"], rel=0.06)
+    assert plan["notes"][0] in command("study", instrument, "-n", 10).out
+
+
+def test_a_search_far_from_its_bound_points_to_looking_ahead(command):
+    assert "looking ahead may well do better" in command("solve", EXAMPLES / "battery.json", "--seconds", 0.2).out

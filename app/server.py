@@ -26,17 +26,19 @@ from app.instruments import api as instruments_api
 from app.instruments import pages as instruments_pages
 from app.jobs import api as jobs_api
 from app.jobs import pages as jobs_pages
-from app.jobs.runner import running_jobs
+from app.jobs.runner import in_background, running_jobs
 from app.planning import api as planning_api
 from app.planning import pages as planning_pages
 from app.reports import api as reports_api
 from app.reports import pages as reports_pages
 from app.sessions import api as sessions_api
-from app.sessions import examinee
+from app.sessions import examinee, sweep
 from app.sessions import pages as sessions_pages
 from app.settings import Settings
 from app.studies import api as studies_api
 from app.studies import pages as studies_pages
+from app.teaching import api as teaching_api
+from app.teaching import pages as teaching_pages
 from app.web.context import Transaction
 from app.web.guard import MAX_UPLOAD_MB, Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
@@ -46,6 +48,7 @@ _API_ROUTERS = [
     drafts_api.router,
     reports_api.router,
     sessions_api.router,
+    teaching_api.router,
     console_api.router,
     importing_api.router,
     calibration_api.router,
@@ -66,6 +69,7 @@ _PAGE_ROUTERS = [
     drafts_pages.router,
     reports_pages.router,
     sessions_pages.router,
+    teaching_pages.router,
     console_pages.router,
     examinee.router,
 ]
@@ -79,7 +83,7 @@ def healthz(db: Transaction) -> dict[str, str]:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    with running_jobs(app.state.database):
+    with running_jobs(app.state.database), in_background("sweep", sweep.keep_sweeping, app.state.database):
         yield
 
 

@@ -10,7 +10,7 @@ from app.reports.summary import describe
 from core.belief import Belief, Estimate, Label
 from core.poset.model import PosetBelief
 
-_WHOLE = 16
+WHOLE = 16
 _MOST_SHOWN = 10
 _MOST_ABREAST = 4
 _MOST_MARKS = 24
@@ -52,8 +52,11 @@ class Diagram(NamedTuple):
 def draw(instrument: Instrument, belief: Belief) -> Diagram:
     assert isinstance(belief, PosetBelief)
     total = len(belief.model.merged.prior)
-    estimates = belief.likeliest(3 * _WHOLE)[0]
-    shown = estimates if total <= _WHOLE else _likely_part(estimates)
+    estimates = belief.likeliest(3 * WHOLE)[0]
+    return laid_out(instrument, estimates if total <= WHOLE else leading(estimates, _MOST_SHOWN, _MOST_ABREAST), total)
+
+
+def laid_out(instrument: Instrument, shown: list[Estimate], total: int) -> Diagram:
     labels = [estimate.label for estimate in shown]
     covers = _covers(labels)
     layers = _layers(labels, covers)
@@ -88,12 +91,15 @@ def draw(instrument: Instrument, belief: Belief) -> Diagram:
     return Diagram(nodes, edges, size[0] + 2 * _MARGIN, size[1] + 2 * _MARGIN, _WIDTH, height, total)
 
 
-def _likely_part(estimates: list[Estimate]) -> list[Estimate]:
+def leading(estimates: list[Estimate], most: int, abreast: int) -> list[Estimate]:
+    """The first few, with no more of a rank than fit side by side."""
     shown: list[Estimate] = []
     for estimate in estimates:
-        if sum(len(other.label.holds) == len(estimate.label.holds) for other in shown) < _MOST_ABREAST:
+        if sum(len(other.label.holds) == len(estimate.label.holds) for other in shown) < abreast:
             shown.append(estimate)
-    return shown[:_MOST_SHOWN]
+        if len(shown) == most:
+            break
+    return shown
 
 
 def _covers(labels: list[Label]) -> list[tuple[int, int]]:

@@ -1,8 +1,11 @@
 """A view in plain words."""
 
 import heapq
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import numpy as np
 
 from app.errors import listing
 from app.instruments.instrument import Instrument
@@ -11,16 +14,19 @@ from app.instruments.kinds.poset_documents import SkillsDocument
 from app.instruments.outcomes import score_of
 from app.sessions.views import LikelyState, View
 from app.wording import counted, percent
+from core.arrays import Bools, Ints
 
 NOT_ENOUGH = "Not enough evidence"
-_UNSURE = 0.8
+UNSURE = 0.8
+VERDICTS = "lacks", "ready", "undetermined", "holds"
+LACKS, READY, UNDETERMINED, HOLDS = range(4)
 
 
 class Bar(NamedTuple):
     name: str
     probability: float
     verdict: str
-    """`holds`, `undetermined`, `ready` or `lacks`."""
+    """One of `VERDICTS`."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +40,7 @@ class Summary:
 
     @property
     def against_norms(self) -> bool:
-        """Normed scores compare a person with their peers, so the result speaks of what is expected, not of mastery."""
-        if not self.of_skills or self.instrument.all_binary:
-            return False
-        return any(score and score.norms != "raw" for score in map(score_of, self.instrument.items.values()))
+        return against_norms(self.instrument)
 
     @property
     def headline(self) -> str:
@@ -83,7 +86,7 @@ class Summary:
 
     @property
     def is_unsure(self) -> bool:
-        return self.view.decision.probability < _UNSURE
+        return self.view.decision.probability < UNSURE
 
     @property
     def why_stopped(self) -> str:
@@ -98,24 +101,18 @@ class Summary:
             "max_items": "The test reached its greatest length.",
             "exhausted": "Every item has been given.",
             "uninformative": "No remaining item would tell enough to be worth giving.",
-            "corrected": "It stopped on a response that has since been corrected.",
+            "corrected": "It stopped on a response that has since been corrected, rescored or voided.",
+            "out_of_time": "The time ran out, or was called, before the test was done.",
             "cut_short": "The session was ended before the evidence was enough.",
         }[self.view.reason]
 
     @property
     def bars(self) -> list[Bar]:
-        """Ready to learn is what is lacking while all that it rests on holds: the outer fringe."""
-        assert not isinstance(self.instrument.document, NetworkDocument)
-        decision, order = self.view.decision, self.instrument.document.order
-        verdicts = dict.fromkeys(decision.holds, "holds") | dict.fromkeys(decision.undetermined, "undetermined")
-        holds = set(decision.holds)
+        decision = self.view.decision
+        [verdicts] = verdicts_of(self.instrument, [(decision.holds, decision.undetermined)])
         return [
-            Bar(
-                name,
-                self.view.marginals[feature],
-                verdicts.get(feature) or ("ready" if holds.issuperset(order[feature]) else "lacks"),
-            )
-            for feature, name in self.instrument.names.items()
+            Bar(name, self.view.marginals[feature], VERDICTS[verdict])
+            for (feature, name), verdict in zip(self.instrument.names.items(), verdicts, strict=True)
         ]
 
     def named(self, verdict: str) -> list[str]:
@@ -127,6 +124,38 @@ class Summary:
     @property
     def how_sure(self) -> str:
         return percent(self.view.decision.probability)
+
+
+def against_norms(instrument: Instrument) -> bool:
+    """Normed scores compare a person with their peers, so the result speaks of what is expected, not of mastery."""
+    if instrument.document.kind != "skills" or instrument.all_binary:
+        return False
+    return any(score and score.norms != "raw" for score in map(score_of, instrument.items.values()))
+
+
+def order_of(instrument: Instrument) -> dict[str, list[str]]:
+    assert not isinstance(instrument.document, NetworkDocument)
+    return instrument.document.order
+
+
+def verdicts_of(instrument: Instrument, results: Sequence[tuple[Sequence[str], Sequence[str]]]) -> Ints:
+    """`[results, features]`, as places in `VERDICTS`, from what each result holds and what it leaves undetermined."""
+    places = {feature: place for place, feature in enumerate(instrument.names)}
+    verdicts = np.full((len(results), len(places)), LACKS)
+    for part, verdict in enumerate([HOLDS, UNDETERMINED]):
+        rows = np.arange(len(results)).repeat([len(result[part]) for result in results])
+        verdicts[rows, [places[feature] for result in results for feature in result[part]]] = verdict
+    verdicts[fringe(instrument, verdicts == HOLDS) & (verdicts == LACKS)] = READY
+    return verdicts
+
+
+def fringe(instrument: Instrument, held: Bools) -> Bools:
+    """Ready to learn is what is not held while all that it rests on is: the outer fringe. `[results, features]`."""
+    places, ready = {feature: place for place, feature in enumerate(instrument.names)}, ~held
+    for feature, below in order_of(instrument).items():
+        if below:
+            ready[:, places[feature]] &= held[:, [places[one] for one in below]].all(axis=1)
+    return ready
 
 
 def describe(instrument: Instrument, names: list[str], undetermined: list[str]) -> str:

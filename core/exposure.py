@@ -14,8 +14,8 @@ from core.progress import seeds_for
 from core.simulation import simulate
 from core.strategy import Strategy
 
-MAX_SIZE = 4096
-"""Of a model whose simulation is quick enough."""
+MAX_SIZE, MAX_LENGTH = 4096, 200
+"""Of a model, and of the tests simulated on it, for that to be quick enough."""
 
 _ROUNDS = (20,) * 10 + (50,) * 8 + (200,) * 4
 """Subjects in each. Holding one item back sends subjects to the next best, so it takes many rounds to settle."""

@@ -133,6 +133,7 @@ def _outcome(text: str) -> float:
         right = cells.flag(text)
     except cells.CellError as error:
         raise cells.CellError(
-            f"{error} Write 1 for right, 0 for wrong, and nothing if the item was not given."
+            f"{error} Write 1 for right, 0 for wrong, and nothing if the item was not given. If it has "
+            "categories or a score, say so in the table of items, with a column categories, or columns min and max."
         ) from error
     return math.nan if right is None else float(right)

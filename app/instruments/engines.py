@@ -53,6 +53,7 @@ def _eligibility(instrument: "Instrument", written: str) -> Floats:
     rules = strategy.stop.model_dump(exclude_none=True, exclude={"settled"})
     if strategy.select in PLANNED or strategy.stop.settled:
         rules.setdefault("probability", 0.95)
+    rules["max_items"] = min(strategy.stop.max_items or MAX_ITEMS, exposure.MAX_LENGTH)
     constraints = instrument.bank_rules.constraints(strategy, model)
     engine = Strategy(RULES.get(strategy.select, information), Stopping(**rules), instrument.loss, constraints)
     return exposure.eligibility(model, engine, strategy.constraints.exposure or 1)

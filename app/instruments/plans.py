@@ -18,7 +18,6 @@ from core.selection import Rule
 if TYPE_CHECKING:
     from app.instruments.instrument import Instrument
 
-REMEDY = "The rule lookahead plans on any instrument."
 _SHARE_OF_LOSS = 0.01
 
 
@@ -44,10 +43,14 @@ def problem_of(instrument: "Instrument", model: Model, max_items: int, cost: flo
     )
 
 
+def remedy(instrument: "Instrument") -> str:
+    return " The rule lookahead plans on any instrument." if instrument.items else ""
+
+
 def rule(instrument: "Instrument", model: Model, name: str, max_items: int) -> Rule:
     made = _made(instrument, model, name, max_items)
     if isinstance(made, str):
-        raise InvalidError(f"The rule optimal does not suit this instrument. {made} {REMEDY}")
+        raise InvalidError(f"The rule {name} does not suit this instrument. {made}{remedy(instrument)}")
     return made
 
 

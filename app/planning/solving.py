@@ -32,7 +32,7 @@ def prepared(instrument: Instrument, options: Options) -> tuple[Instrument, Prob
         problem = plans.problem_of(instrument, instrument.model, most, options.cost)
         search.must_fit(problem)
     except ModelError as error:
-        raise InvalidError(f"This instrument cannot be solved. {error} {plans.REMEDY}") from None
+        raise InvalidError(f"This instrument cannot be solved. {error}{plans.remedy(instrument)}") from None
     return instrument, problem
 
 

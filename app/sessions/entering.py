@@ -32,4 +32,4 @@ def _read(item: Item, text: str, field: str) -> tuple[Outcome, Remarks]:
     try:
         return outcomes.parsed(item, text), Remarks()
     except InvalidError as error:
-        raise InvalidError(str(error), beside) from None
+        raise InvalidError(f"Enter {outcomes.possible(item)}." if beside else str(error), beside) from None

@@ -11,7 +11,7 @@ from app.errors import InvalidError
 
 
 def serve(
-    demo: Annotated[bool, typer.Option("--demo", help="Publish the bundled examples.")] = False,
+    demo: Annotated[bool, typer.Option("--demo", help="Add the examples and a simulated class.")] = False,
     host: Annotated[str, typer.Option(metavar="H", help="0.0.0.0 lets other computers in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 takes any free port.")] = 8000,
     workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Processes.")] = 1,
@@ -25,6 +25,7 @@ def serve(
 
     from app.accounts import links, workspaces
     from app.instruments.service import publish_examples
+    from app.teaching.demo import make_class
 
     port = _free(host, port)
     own = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
@@ -32,7 +33,10 @@ def serve(
     os.environ["ASCERTAIN_PUBLIC_URL"] = public_url or f"http://{own}:{port}"
     with database() as (db, settings):
         if demo:
-            publish_examples(db, workspaces.command_line(db))
+            actor = workspaces.command_line(db)
+            workspaces.lock(db, actor.workspace_id)
+            publish_examples(db, actor)
+            make_class(db, actor)
         first_link = links.first_administrator(db)
         lines = [f"Ascertain is at {settings.public_url}", f"Its data is in {db.get_bind().engine.url}"]
     if first_link:

@@ -48,12 +48,16 @@ def publish(db: Db, actor: Actor, instrument: Instrument, previous_id: str | Non
 
 def publish_examples(db: Db, actor: Actor) -> None:
     """Publish each bundled instrument that the workspace does not have yet."""
-    present = set(db.scalars(select(Published.digest).where(Published.workspace_id == actor.workspace_id)))
     for file in sorted(files("app.examples").iterdir(), key=lambda file: file.name):
         if file.name.endswith(".json"):
-            example = read_instrument(file.name, file.read_bytes())
-            if _digest(example) not in present:
-                publish(db, actor, example)
+            published_example(db, actor, file.name)
+
+
+def published_example(db: Db, actor: Actor, name: str) -> str:
+    """The id of the bundled instrument with this file name, published now if need be."""
+    example = read_instrument(name, (files("app.examples") / name).read_bytes())
+    same = Published.workspace_id == actor.workspace_id, Published.digest == _digest(example)
+    return db.scalar(select(Published.id).where(*same).limit(1)) or publish(db, actor, example).id
 
 
 def find(db: Db, actor: Actor, instrument_id: str) -> Published:

@@ -11,15 +11,20 @@ from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 
 from app.accounts import account_pages, people_pages, sign_in_pages
-from app.assignments import tables as _assignment_tables  # noqa: F401
+from app.assignments import api as assignments_api
+from app.assignments import pages as assignments_pages
 from app.calibration import api as calibration_api
 from app.calibration import pages as calibration_pages
+from app.classes import api as classes_api
+from app.classes import pages as classes_pages
 from app.console import api as console_api
 from app.console import pages as console_pages
 from app.database import Database
 from app.drafts import api as drafts_api
 from app.drafts import pages as drafts_pages
-from app.groups import tables as _group_tables  # noqa: F401
+from app.examinee import pages as examinee_pages
+from app.examinee import preview_pages
+from app.home import pages as home_pages
 from app.importing import api as importing_api
 from app.importing import pages as importing_pages
 from app.instruments import api as instruments_api
@@ -27,6 +32,8 @@ from app.instruments import pages as instruments_pages
 from app.jobs import api as jobs_api
 from app.jobs import pages as jobs_pages
 from app.jobs.runner import in_background, running_jobs
+from app.monitor import api as monitor_api
+from app.monitor import pages as monitor_pages
 from app.planning import api as planning_api
 from app.planning import pages as planning_pages
 from app.reports import api as reports_api
@@ -49,14 +56,20 @@ _API_ROUTERS = [
     reports_api.router,
     sessions_api.router,
     teaching_api.router,
+    classes_api.router,
+    assignments_api.router,
     console_api.router,
     importing_api.router,
     calibration_api.router,
     studies_api.router,
     planning_api.router,
+    monitor_api.router,
     jobs_api.router,
 ]
 _PAGE_ROUTERS = [
+    home_pages.router,
+    classes_pages.router,
+    assignments_pages.router,
     sign_in_pages.router,
     account_pages.router,
     people_pages.router,
@@ -71,7 +84,10 @@ _PAGE_ROUTERS = [
     sessions_pages.router,
     teaching_pages.router,
     console_pages.router,
+    monitor_pages.router,
     examinee.router,
+    examinee_pages.router,
+    preview_pages.router,
 ]
 
 

@@ -24,10 +24,14 @@ Next = Annotated[str, Query(alias="next")]
 _LOCAL_PATH = re.compile(r"/(?!/)[^\\\s\x00-\x1f]*")
 
 
+def address_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
 def count_attempt(request: Request, email: str) -> throttle.Attempt:
     """Committed at once, whatever becomes of the request's own transaction, which must not have written."""
     with request.app.state.database.transaction() as db:
-        return throttle.count(db, email, request.client.host if request.client else "")
+        return throttle.count(db, email, address_of(request))
 
 
 def enter(page: Page, db: Db, secret: str, path: str, notice: str = "") -> Response:

@@ -1,4 +1,4 @@
-"""Limits on guessing passwords, kept in the database so that they hold across workers.
+"""Limits on guessing passwords and examinees' codes, kept in the database so that they hold across workers.
 
 An attempt is counted, and the count committed, before the password is looked at; a right password gives it
 back. So a failure stays counted though its request is rolled back, and parallel guesses cannot outrun it.
@@ -8,6 +8,7 @@ import ipaddress
 import math
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Literal
 
 from sqlalchemy import case, delete, update
 
@@ -23,21 +24,34 @@ WINDOW = timedelta(minutes=15)
 PER_EMAIL_AND_ADDRESS = 5
 PER_EMAIL = 25
 PER_ADDRESS = 100
+CODES_PER_BROWSER = 10
+CODES_PER_ADDRESS = 200
+"""A browser that has used up its own tries uses none of these, so one student cannot lock a school out."""
 
 _ANY = ""
 
 
 @dataclass(frozen=True)
 class Attempt:
-    """Leave to try one password, which only `count` gives."""
+    """Leave to try one password or code, which only `count` and `count_code` give."""
 
     email: str
+    """For a code, the browser's secret."""
     address: str
+    of: Literal["password", "code"] = "password"
 
 
 def count(db: Db, email: str, address: str) -> Attempt:
     """Call this in a transaction of its own. A refusal rolls that back, and so uses up no other limit."""
-    attempt = Attempt(names.folded(email), _network(address))
+    return _counted(db, Attempt(names.folded(email), _network(address)))
+
+
+def count_code(db: Db, browser: str, address: str) -> Attempt:
+    """As `count`. Wrong codes and wrong passwords are tallied apart."""
+    return _counted(db, Attempt(browser, f"code {_network(address)}", "code"))
+
+
+def _counted(db: Db, attempt: Attempt) -> Attempt:
     moment = now()
     lapsed = Tally.expires_at <= moment
     one_more = {
@@ -53,7 +67,7 @@ def count(db: Db, email: str, address: str) -> Attempt:
         ).one()
         if attempts > limit:
             minutes = math.ceil((expires_at - moment) / timedelta(minutes=1))
-            raise ThrottledError(f"Too many wrong passwords. Try again in {counted(minutes, 'minute')}.")
+            raise ThrottledError(f"Too many wrong {attempt.of}s. Try again in {counted(minutes, 'minute')}.")
     clear_expired(db, Tally)
     return attempt
 
@@ -76,6 +90,8 @@ def _tallies(attempt: Attempt) -> list[tuple[str, str, int]]:
     """Where an attempt counts, with each limit; always in one order, so that row locks cannot deadlock."""
     # Hashed, because passwords get typed into the email field.
     email_hash = tokens.digest(attempt.email)
+    if attempt.of == "code":
+        return [(email_hash, attempt.address, CODES_PER_BROWSER), (_ANY, attempt.address, CODES_PER_ADDRESS)]
     return [
         (email_hash, _ANY, PER_EMAIL),
         (email_hash, attempt.address, PER_EMAIL_AND_ADDRESS),

@@ -5,8 +5,8 @@ import os
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from app.database import Database
 from app.jobs.attempts import Attempt, claim
@@ -20,15 +20,20 @@ _LOST = "The job stopped without a result, perhaps for lack of memory. The serve
 
 
 @contextmanager
-def running_jobs(database: Database) -> Iterator[None]:
+def in_background(name: str, work: Callable[[Database, threading.Event], None], database: Database) -> Iterator[None]:
+    """Run `work` in a thread. It is to return once its event is set."""
     stopping = threading.Event()
-    thread = threading.Thread(target=_serve, args=(database, stopping), name="jobs", daemon=True)
+    thread = threading.Thread(target=work, args=(database, stopping), name=name, daemon=True)
     thread.start()
     try:
         yield
     finally:
         stopping.set()
         thread.join()
+
+
+def running_jobs(database: Database) -> AbstractContextManager[None]:
+    return in_background("jobs", _serve, database)
 
 
 def _serve(database: Database, stopping: threading.Event) -> None:

@@ -1,5 +1,6 @@
 """The part of a question that an examinee may be shown."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from app.questions.schema import Choice, MultipleChoice, Number, Question, SingleChoice
@@ -17,9 +18,7 @@ def choices_of(question: Question | None) -> tuple[Choice, ...]:
     return question.choices if isinstance(question, SingleChoice | MultipleChoice) else ()
 
 
-def prompt_of(question: Question) -> Prompt:
-    choices, simplest = (
-        [choice.text for choice in choices_of(question)],
-        isinstance(question, Number) and question.simplest,
-    )
+def prompt_of(question: Question, order: Sequence[Choice] = ()) -> Prompt:
+    choices = [choice.text for choice in order or choices_of(question)]
+    simplest = isinstance(question, Number) and question.simplest
     return Prompt(question.type, question.text, choices, simplest, question.images)

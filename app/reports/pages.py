@@ -132,7 +132,7 @@ def shown(db: Db, actor: Actor, whole: Log, log: Log) -> dict[str, Any]:
         "log": log,
         "outcomes": outcomes,
         "version": db.get_one(Published, log.session.instrument_id).version,
-        "revisions": whole.closings,
+        "revisions": whole.revisions,
         "summary": Summary(log.instrument, log.view),
         "responses": access.responses_for(actor, log),
         "in_charge": in_charge,

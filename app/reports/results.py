@@ -28,7 +28,7 @@ def results_csv(db: Db, actor: Actor, instrument_id: str) -> str:
 
 def _row(log: Log) -> Iterator[object]:
     session, view = log.session, log.view
-    times = session.created_at, log.closings[0].created_at if log.closings else None
+    times = session.created_at, log.closed_at
     yield from (session.id, session.subject, log.status)
     yield from (time and time.isoformat(timespec="seconds") for time in times)
     yield from (len(log.closings), len(log.responses), view.reason, Summary(log.instrument, view).headline)

@@ -14,6 +14,7 @@ from app.paging import Window, newest
 from app.sessions.log import Given, Log, read
 from app.sessions.tables import Session, Share
 
+NO_SUCH_LINK = "This link leads to no test. Check that you have all of it, or ask for a new one."
 _AT_A_TIME = 500
 
 
@@ -36,10 +37,14 @@ def to_change(db: Db, actor: Actor, session_id: str) -> Log:
 
 
 def by_link(db: Db, secret: str) -> Log:
-    sessions = db.scalars(select(Session).where(Session.secret == secret)).all()
-    if not sessions:
-        raise NotFoundError("This link leads to no test. Check that you have all of it, or ask for a new one.")
-    return read(db, sessions)[0]
+    return read(db, [linked(db, secret)])[0]
+
+
+def linked(db: Db, secret: str) -> Session:
+    session = db.scalar(select(Session).where(Session.secret == secret))
+    if session is None:
+        raise NotFoundError(NO_SUCH_LINK)
+    return session
 
 
 def listed(db: Db, actor: Actor, window: Window, instrument_id: str | None = None) -> tuple[list[Log], str | None]:

@@ -59,7 +59,7 @@ class SessionSummary(BaseModel):
 class SessionView(Conclusion, View, SessionSummary):
     link: str | None = Field(description="The examinee's page. Null for those who may only see the session.")
     seed: int
-    revision: int = Field(description="0 while open, 1 once closed, and one more for each later correction.")
+    revision: int = Field(description="0 until it is closed, then 1, and one more for each later correction or close.")
     responses: list[Given]
 
 
@@ -81,7 +81,7 @@ def _view(log: Log, actor: Actor, settings: Settings) -> SessionView:
         **dict(log.conclusion),
         link=settings.public_url + log.link if access.may_change(actor, log.session) else None,
         seed=log.session.seed,
-        revision=len(log.closings),
+        revision=len(log.revisions),
         responses=access.responses_for(actor, log),
     )
 

@@ -1,62 +1,79 @@
-"""The examinee's page. The secret in its address is the only credential, so it needs no cookie or CSRF token.
+"""The examinee's question pages, and the link to one session.
 
-The template is handed only what may be shown: no key, parameter, item id or belief can reach it.
+The secret in that link is its only credential, so it needs no cookie or CSRF token.
 """
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response
+from pydantic import BaseModel
 
+from app.database import Db
 from app.errors import InvalidError
-from app.questions.prompt import choices_of, prompt_of
-from app.sessions import access, service
+from app.sessions import access, service, sheet
 from app.sessions.log import Log
-from app.sessions.marking import delivered
 from app.web.context import Transaction
 from app.web.pages import Page, Pages
 
 router = APIRouter(include_in_schema=False)
 
 
+class Answer(BaseModel):
+    step: int
+    answer: list[str] = []
+    dont_know: bool = False
+
+    def given(self, log: Log) -> list[str] | None:
+        return None if self.dont_know else sheet.given(log, self.step, self.answer)
+
+
+Posted = Annotated[Answer, Form()]
+
+
 @router.get("/t/{secret}")
 def question(secret: str, page: Pages, db: Transaction) -> Response:
-    return _show(page, access.by_link(db, secret))
+    log = access.by_link(db, secret)
+    return show_question(page, log, log.link) or show_ending(page, log)
 
 
 @router.post("/t/{secret}")
-def answer(
-    secret: str,
-    page: Pages,
-    db: Transaction,
-    step: Annotated[int, Form()],
-    answer: Annotated[list[str], Form(default_factory=list)],
-    dont_know: Annotated[bool, Form()] = False,
-) -> Response:
+def answer(secret: str, page: Pages, db: Transaction, posted: Posted) -> Response:
     log = access.by_link(db, secret)
-    # Choices are posted by their place, as an author's ids may hint at the key.
-    ids = {
-        str(place): choice.id for place, choice in enumerate(choices_of(log.offered.question if log.offered else None))
-    }
-    given = [ids.get(value, "") for value in answer] if ids else answer
+    return take_answer(page, db, log, posted, log.link) or page.go(log.link)
+
+
+@router.get("/t/{secret}/pulse")
+def pulse(secret: str, db: Transaction) -> dict[str, object]:
+    return sheet.pulse_of(access.linked(db, secret))._asdict()
+
+
+def take_answer(page: Page, db: Db, log: Log, posted: Answer, action: str, **shown: object) -> Response | None:
+    """A page comes back only if the answer cannot be read, for another try."""
     try:
-        service.answer(db, log, step, None if dont_know else given)
+        service.answer(db, log, posted.step, posted.given(log))
     except InvalidError as error:
-        return _show(page, log, error, answer)
-    return page.go(log.link)
+        return show_question(page, log, action, (posted, error), **shown)
+    return None
 
 
-def _show(page: Page, log: Log, error: InvalidError | None = None, typed: list[str] | None = None) -> Response:
-    title, item = log.instrument.document.title, log.offered
-    if item is None:
-        return page.show("sessions/finished.html", title=title)
-    asked = delivered(item)
-    return page.show(
-        "sessions/question.html",
-        title=title,
-        subject=log.session.subject,
-        number=len(log.responses) + 1,
-        step=log.step,
-        prompt=asked and prompt_of(asked),
-        error=error,
-        typed=typed or [],
-    )
+def show_question(
+    page: Page, log: Log, action: str, refused: tuple[Answer, InvalidError] | None = None, /, **shown: object
+) -> Response | None:
+    """None if there is no question to show. The form posts to `action`."""
+    posted, error = refused or (None, None)
+    asked = sheet.sheet_of(log, posted.step if posted else None)
+    if asked is None:
+        return None
+    typed: Sequence[str] = posted.answer if posted else []
+    values = _named(log) | shown | {"sheet": asked, "action": action, "typed": typed}
+    return page.show("sessions/question.html", error=error, status=0, **values)
+
+
+def show_ending(page: Page, log: Log, template: str = "sessions/finished.html", /, **shown: object) -> Response:
+    timed_out = log.view.reason == "out_of_time" if log.closings else not log.offer.reason
+    return page.show(template, error=None, status=0, timed_out=timed_out, **_named(log) | shown)
+
+
+def _named(log: Log) -> dict[str, object]:
+    return {"title": log.instrument.document.title, "subject": log.session.subject}

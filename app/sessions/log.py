@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
@@ -17,12 +18,13 @@ from app.instruments.instrument import Instrument
 from app.instruments.kinds.base import Item
 from app.instruments.outcomes import Outcome
 from app.instruments.strategies import StrategyInForce
-from app.sessions import views
+from app.sessions import keys, views
+from app.sessions.clock import Clock, clock_of
 from app.sessions.tables import Entry, Session
 from app.sessions.views import Offer, View
 from core.belief import Belief
 
-CHANGES = ("response", "correction", "undo")
+CHANGES = ("response", "correction", "undo", "reoffer")
 """The kinds of entry that `step` counts."""
 
 Why = Literal["cannot", "pending"] | None
@@ -50,6 +52,13 @@ class Given(Remarks):
     answer: list[str] | None = Field(None, description="As the examinee gave it. Viewers do not get it.")
     dont_know: bool = False
     corrected: bool = False
+    rescored: bool = Field(default=False, description="A new key changed the outcome.")
+    void: bool = Field(default=False, description="The item was voided, so the outcome is null.")
+
+    @property
+    def by_key(self) -> bool:
+        """Whether the outcome follows from the answer, rather than from what staff entered."""
+        return self.answer is not None and not self.corrected
 
 
 @dataclass(frozen=True)
@@ -77,8 +86,30 @@ class Log:
         return len(self.changes)
 
     @cached_property
+    def amendments(self) -> keys.Amendments:
+        stated = next(entry for entry in reversed(self.entries) if entry.kind in ("start", "amendment"))
+        return dict((stated.details or {}).get("amendments", {}))
+
+    @cached_property
     def responses(self) -> list[Given]:
-        """A result that was pending is replaced by the next response to its item."""
+        return [self._amended(given) if given.item in self.amendments else given for given in self.recorded]
+
+    def _amended(self, given: Given) -> Given:
+        if (key := self.amendments[given.item]) is None:
+            return given.model_copy(update={"outcome": None, "void": True})
+        if not given.by_key:
+            return given
+        outcome = keys.remarked(self.instrument.item(given.item), key, given.answer or [])
+        return given.model_copy(update={"outcome": outcome, "rescored": outcome != given.outcome})
+
+    def why_revised(self, closing: Entry) -> str:
+        """Empty unless an amendment caused it."""
+        before = self.entries[closing.number - 1]
+        return str((before.details or {}).get("why", "")) if before.kind == "amendment" else ""
+
+    @cached_property
+    def recorded(self) -> list[Given]:
+        """Under the instrument's own keys. A result that was pending is replaced by the next response to its item."""
         given: dict[int | None, Given] = {}
         latest: dict[str, int] = {}
         for entry in self.changes:
@@ -100,7 +131,7 @@ class Log:
                 corrected = old.corrected or old.status != "pending"
                 update = {"outcome": entry.outcome, "status": remarks.get("status"), "corrected": corrected}
                 given[entry.target] = old.model_copy(update=update)
-            else:
+            elif entry.kind == "undo":
                 del given[entry.target]
         return list(given.values())
 
@@ -116,7 +147,8 @@ class Log:
     @property
     def open_items(self) -> list[str]:
         used = {response.item for response in self.responses}
-        return [item.id for item in self.instrument.items.values() if item.repeatable or item.id not in used]
+        items, void = self.instrument.items.values(), keys.void_in(self.amendments)
+        return [item.id for item in items if (item.repeatable or item.id not in used) and item.id not in void]
 
     def item_at(self, step: int) -> Item:
         """That of the response given at `step`."""
@@ -125,21 +157,41 @@ class Log:
             raise InvalidError(f"No response in force was given at step {step}.")
         return self.instrument.item(name)
 
-    def has_offered_since(self, step: int) -> bool:
-        """Whether the offer at `step` still stands: a correction in between need not cost an examinee an answer."""
-        if not 0 <= step <= self.step or any(entry.kind == "response" for entry in self.changes[step:]):
-            return False
-        then = Offer.model_validate([self.entries[0], *self.changes][step].offer)
-        return [ranked.item for ranked in then.next[:1]] == [ranked.item for ranked in self.offer.next[:1]]
+    def shown_at(self, step: int) -> Item | None:
+        """The item that was offered at `step`, if it can still be answered, whatever staff have corrected since."""
+        if self.closings or not 0 <= step <= self.step:
+            return None
+        then = self.offer if step == self.step else Offer.model_validate([self.entries[0], *self.changes][step].offer)
+        if then.reason or then.next[0].item not in self.open_items:
+            return None
+        name, since = then.next[0].item, self.changes[step:]
+        answered = any(entry.item == name or (entry.item and entry.answer is not None) for entry in since)
+        return None if answered else self.instrument.item(name)
+
+    @property
+    def clock(self) -> Clock:
+        return clock_of(self.session.deadline, self.session.paused_at)
+
+    @cached_property
+    def revisions(self) -> list[Entry]:
+        """The close behind each revision of the report, those before a reopening included."""
+        return [entry for entry in self.entries if entry.kind == "close"]
 
     @cached_property
     def closings(self) -> list[Entry]:
-        """One for each revision of the report."""
-        return [entry for entry in self.entries if entry.kind == "close"]
+        """The revisions, if the session is closed now."""
+        reopened = self.revisions and any(entry.kind == "reopen" for entry in self.entries[self.revisions[-1].number :])
+        return [] if reopened else self.revisions
+
+    @property
+    def closed_at(self) -> datetime | None:
+        """Later corrections do not move it, and reopening does."""
+        opened = max(entry.number for entry in self.entries if entry.kind in ("start", "reopen"))
+        return next((entry.created_at for entry in self.closings if entry.number > opened), None)
 
     @property
     def conclusion(self) -> Conclusion:
-        return Conclusion.model_validate(self.closings[-1].details or {} if self.closings else {})
+        return Conclusion.model_validate(self.revisions[-1].details or {} if self.revisions else {})
 
     @property
     def status(self) -> Status:
@@ -167,9 +219,9 @@ class Log:
     def as_of(self, revision: int | None) -> "Log":
         if revision is None:
             return self
-        if not 1 <= revision <= len(self.closings):
+        if not 1 <= revision <= len(self.revisions):
             raise NotFoundError("The report has no such revision.")
-        return replace(self, entries=self.entries[: self.closings[revision - 1].number + 1])
+        return replace(self, entries=self.entries[: self.revisions[revision - 1].number + 1])
 
 
 def read(db: Db, sessions: Sequence[Session]) -> list[Log]:

@@ -18,13 +18,13 @@ from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
 from app.instruments.outcomes import Outcome, checked
 from app.instruments.strategies import StrategyChoice
-from app.sessions import access, digest, views
+from app.sessions import access, digest, keys, views
 from app.sessions.log import Conclusion, Log, Remarks, read
 from app.sessions.marking import delivered, mark
 from app.sessions.tables import Entry, Session
-from app.sessions.views import Offer
+from app.sessions.views import Offer, Reason
 
-_SEEDS = 2**53
+SEEDS = 2**53
 """Every JSON reader keeps a whole number below this exactly."""
 
 
@@ -33,7 +33,7 @@ class NewSession(Part):
     subject: Line | None = Field(None, description="A name, or an id of your own.")
     strategy: StrategyChoice | None = None
     context: list[Name] = Field([], max_length=200, description="The ids of a network's factors that apply.")
-    seed: int | None = Field(None, ge=0, lt=_SEEDS, description="For random selection. Random if left out.")
+    seed: int | None = Field(None, ge=0, lt=SEEDS, description="For random selection. Random if left out.")
 
 
 def start(db: Db, actor: Actor, wanted: NewSession) -> Log:
@@ -49,13 +49,18 @@ def start(db: Db, actor: Actor, wanted: NewSession) -> Log:
     return opened(db, session, actor, wanted.context)
 
 
-def opened(db: Db, session: Session, actor: Actor | None, context: Sequence[str] = ()) -> Log:
-    """Store a new session with its first offer. The caller has checked that it may be started."""
+def begun(db: Db, session: Session, actor: Actor | None) -> Log:
+    """A new session with its first offer. Nothing is stored."""
     session.id, session.secret = new_id(), access.new_secret()
     if session.seed is None:
-        session.seed = secrets.randbelow(_SEEDS)
-    log = _with_offer(Log(session, instruments.load(db, session.instrument_id), []), _entry("start", actor))
-    log = _in_context(log, actor, context)
+        session.seed = secrets.randbelow(SEEDS)
+    start = _entry("start", actor, details={"amendments": session.amendments} if session.amendments else None)
+    return _with_offer(Log(session, instruments.load(db, session.instrument_id), []), start)
+
+
+def opened(db: Db, session: Session, actor: Actor | None, context: Sequence[str] = ()) -> Log:
+    """Store a new session. The caller has checked that it may be started."""
+    log = _in_context(begun(db, session, actor), actor, context)
     for column, value in digest.columns_of(log).items():
         setattr(session, column, value)
     db.add(session)
@@ -108,22 +113,63 @@ def close(db: Db, actor: Actor, session_id: str, step: int | None, written: Conc
 
 
 def answer(db: Db, log: Log, step: int, given: Sequence[str] | None) -> Log:
-    """Score an examinee's answer to the item that they were shown at `step`; None is "I don't know".
+    return _store(db, log, lambda log: answered(log, step, given))
 
-    An answer to any item but the current one (a double click, a second tab, the back button) changes nothing.
+
+def answered(log: Log, step: int, given: Sequence[str] | None) -> Log:
+    """The log with an examinee's answer to the item that they were shown at `step`; None is "I don't know".
+
+    A second answer (a double click, a second tab, the back button) changes nothing, and nor does a late one.
     """
+    item, clock = log.shown_at(step), log.clock
+    question = delivered(item) if item else None
+    if item is None or question is None or not clock.takes_answers:
+        return log
+    outcome = mark(item, question, given)
+    logged = list(dict.fromkeys(filter(None, map(str.strip, given or ()))))
+    log = _with_offer(log, _entry("response", None, item=item.id, outcome=outcome, answer=logged))
+    if log.offer.reason or clock.state == "over":
+        return _closed(log, None, early="out_of_time")
+    return log
+
+
+def close_if_over(db: Db, log: Log) -> Log:
+    """Close a session that its examinee can take no further: its time and the grace are out, or it is done."""
 
     def change(log: Log) -> Log:
-        item = log.offered
-        question = delivered(item) if item else None
-        if item is None or question is None or not log.has_offered_since(step):
-            return log
-        outcome = mark(item, question, given)
-        logged = list(dict.fromkeys(filter(None, map(str.strip, given or ()))))
-        log = _with_offer(log, _entry("response", None, item=item.id, outcome=outcome, answer=logged))
-        return _closed(log, None) if log.offer.reason else log
+        over = not log.closings and (log.offer.reason or not log.clock.takes_answers)
+        return _closed(log, None, early="out_of_time") if over else log
 
     return _store(db, log, change)
+
+
+def reopen(db: Db, actor: Actor, log: Log) -> Log:
+    """A closed session goes on, if it has more to ask. The caller has checked that the actor may change it."""
+
+    def change(log: Log) -> Log:
+        return log.extended(_entry("reopen", actor)) if log.closings and not log.offer.reason else log
+
+    return _store(db, log, change)
+
+
+def under(log: Log, amendments: keys.Amendments, actor: Actor) -> Log:
+    """The log with these amendments in force. Nothing is stored.
+
+    A closed session whose outcomes change gets a revision. In an open one, the item on the screen stays unless void.
+    """
+    entry = _entry("amendment", actor, details={"amendments": amendments})
+    changed = log.extended(entry)
+    pairs = zip(log.responses, changed.responses, strict=True)
+    moved = [old.item for old, new in pairs if (old.outcome, old.void) != (new.outcome, new.void)]
+    overturned = not log.offer.reason and log.offer.next[0].item not in changed.open_items
+    if log.closings:
+        if moved:
+            entry.details = {"amendments": amendments, "why": keys.difference(log.amendments, amendments, moved)}
+        changed = _with_offer(log, entry) if moved or overturned else changed
+        return _closed(changed, actor) if moved else changed
+    if overturned or log.offer.reason:
+        changed = _with_offer(changed, _entry("reoffer", actor))
+    return _closed(changed, actor) if overturned and changed.offer.reason else changed
 
 
 def _amend(db: Db, actor: Actor, log: Log, step: int, entry: Entry) -> Log:
@@ -198,13 +244,18 @@ def _must_be_at(log: Log, step: int) -> None:
 
 def _with_offer(log: Log, entry: Entry) -> Log:
     log = log.extended(entry)
-    entry.offer = views.ask(log.instrument, log.strategy, log.session.seed, log.responses).model_dump()
+    void = keys.void_in(log.amendments)
+    entry.offer = views.ask(log.instrument, log.strategy, log.session.seed, log.responses, void).model_dump()
     return log
 
 
-def _closed(log: Log, actor: Actor | None, conclusion: Conclusion | None = None) -> Log:
-    ended_early = not log.closings or log.view.reason == "cut_short"
-    result = log.view_with(Offer(next=[], reason=log.offer.reason or ("cut_short" if ended_early else "corrected")))
+def _closed(log: Log, actor: Actor | None, conclusion: Conclusion | None = None, early: Reason = "cut_short") -> Log:
+    """`early` is the reason if no stopping rule holds. A revision keeps that of the close before it."""
+    if log.closings:
+        last = next(closing for closing in reversed(log.closings) if not log.why_revised(closing))
+        reason = views.View.model_validate(last.result).reason
+        early = reason if reason in ("cut_short", "out_of_time") else "corrected"
+    result = log.view_with(Offer(next=[], reason=log.offer.reason or early))
     details = (conclusion or log.conclusion).model_dump(exclude_defaults=True) or None
     return log.extended(_entry("close", actor, result=result.model_dump(), details=details))
 
@@ -214,11 +265,15 @@ def _store(db: Db, log: Log, change: Callable[[Log], Log]) -> Log:
         claim = (
             update(Session)
             .where(Session.id == log.session.id, Session.length == len(log.entries))
+            .where(Session.deadline.is_not_distinct_from(log.session.deadline))
+            .where(Session.paused_at.is_not_distinct_from(log.session.paused_at))
             .values(digest.columns_of(changed))
             .returning(Session.id)
         )
         if db.scalar(claim, execution_options={"synchronize_session": False}):
             db.add_all(changed.entries[len(log.entries) :])
             return changed
+        db.flush()
+        db.refresh(log.session)
         [log] = read(db, [log.session])
     return log

@@ -19,6 +19,9 @@ class Entry(Base):
     | correction | `target`, `outcome`, `offer` |
     | undo | `target`, `offer` |
     | close | `result`; each close after the first is a revision of the report |
+    | amendment | in `details`, all the `amendments` now in force, and `why` if a revision follows; perhaps `offer` |
+    | reoffer | `offer`, after an amendment overturned the one that stood |
+    | reopen | nothing; the session goes on from its last offer |
 
     `author` is the name of the person or key, and is null for the examinee. `step` is the session's step before
     the entry, and `target` the step of an earlier response. `details` holds the `Remarks` on a response or a
@@ -68,7 +71,7 @@ class Session(Record):
     paused_at: Mapped[datetime | None]
     shuffled: Mapped[bool] = mapped_column(default=False)
     amendments: Mapped[dict[str, Any] | None]
-    """For each item found faulty, its new key, or null if it is void."""
+    """For each item found faulty, its new key, or null if it is void. The log says the same."""
 
 
 class Share(Base):

@@ -1,8 +1,10 @@
 """The view: what the engine knows after some responses. Commands, routes and pages all show this."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, Protocol, cast
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from app.errors import InvalidError, listing
@@ -34,6 +36,7 @@ Reason = Literal[
     "uninformative",
     "max_items",
     "cut_short",
+    "out_of_time",
     "corrected",
 ]
 
@@ -57,7 +60,8 @@ class Ranked(BaseModel):
 class Offer(BaseModel):
     next: list[Ranked] = Field(description="The best items to give next, best first.")
     reason: Reason | None = Field(
-        description="Why to stop; `cut_short` if closed before any rule held, `corrected` if none holds since."
+        description="Why to stop; `cut_short` if closed before any rule held, `out_of_time` if its deadline came "
+        "first, `corrected` if none holds since."
     )
 
 
@@ -116,11 +120,17 @@ def must_suit_its_group(instrument: Instrument, earlier: Sequence[Told], item: s
                 raise InvalidError(f"{item} and {other.id} are both of the group {factor.group}. Give only one.")
 
 
-def ask(instrument: Instrument, strategy: StrategyInForce, seed: int, responses: Sequence[Told]) -> Offer:
+def ask(
+    instrument: Instrument, strategy: StrategyInForce, seed: int, responses: Sequence[Told], void: Sequence[str] = ()
+) -> Offer:
     """An item that tells nothing is offered only to make up a minimum length."""
-    advice = instrument.engine(strategy).ask(progress_of(instrument, strategy, responses), seeds_for(seed), _FEW)
-    model, reason = instrument.model_for(strategy), reason_of(stopping.Reason(advice.reasons[0]))
-    if pilot := pilot_due(instrument, strategy, seed, [response.item for response in responses], done=bool(reason)):
+    engine, model = instrument.engine(strategy), instrument.model_for(strategy)
+    if void:
+        withheld = np.append(engine.constraints.withheld, [model.item_code(name) for name in void])
+        engine = replace(engine, constraints=replace(engine.constraints, withheld=withheld))
+    advice = engine.ask(progress_of(instrument, strategy, responses), seeds_for(seed), _FEW)
+    given, reason = [response.item for response in responses], reason_of(stopping.Reason(advice.reasons[0]))
+    if pilot := pilot_due(instrument, strategy, seed, given, done=bool(reason), void=void):
         return Offer(next=[Ranked(item=pilot, score=0)], reason=None)
     ranking = enumerate(zip(advice.items[0].tolist(), advice.scores[0].tolist(), strict=True))
     return Offer(
@@ -181,7 +191,7 @@ def decision_of(
     """
     label = estimate.label
     conclusive = reason not in (None, "cut_short") and (evidence > 0 or _has_one_state(instrument))
-    if instrument.network or reason in ("max_items", "corrected"):
+    if instrument.network or reason in ("max_items", "out_of_time", "corrected"):
         conclusive &= estimate.probability > 0.5
     if instrument.network and marginals is not None and not label.holds:
         watched = zip(instrument.network.conditions, marginals, strict=True)

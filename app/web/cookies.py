@@ -14,9 +14,9 @@ SECRET = "ascertain"
 NOTICE = "ascertain_notice"
 
 
-def set_cookie(request: Request, response: Response, name: str, value: str) -> None:
+def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int | None = None) -> None:
     secure = request.app.state.settings.public_url.startswith("https:")
-    response.set_cookie(name, value, httponly=True, samesite="lax", secure=secure)
+    response.set_cookie(name, value, max_age=seconds, httponly=True, samesite="lax", secure=secure)
 
 
 def csrf_token(secret: str) -> str:

@@ -1,18 +1,23 @@
-// Keeps the page of an open session current.
+// Keeps a page current while it has a `data-seen`, the mark of what it shows.
 import { enhance } from "./page.js";
 
 const main = document.querySelector("main");
-const INTERVAL_MS = 1000;
+const interval = () => Number(main.querySelector("[data-every]")?.dataset.every ?? 1000);
 
 function replaceWith(html) {
   const fresh = new DOMParser().parseFromString(html, "text/html");
   for (const details of main.querySelectorAll("details[open][id]")) {
     fresh.getElementById(details.id)?.setAttribute("open", "");
   }
-  const focused = document.activeElement.id;
+  for (const { id, value, defaultValue } of main.querySelectorAll("input[id]")) {
+    const twin = fresh.getElementById(id);
+    if (twin && value !== defaultValue) twin.value = value;
+  }
+  const [focused, { selectionStart, selectionEnd }] = [document.activeElement.id, document.activeElement];
   main.replaceChildren(...fresh.querySelector("main").children);
   document.title = fresh.title;
   document.getElementById(focused)?.focus({ preventScroll: true });
+  if (typeof selectionStart === "number") document.activeElement.setSelectionRange?.(selectionStart, selectionEnd);
   enhance(main);
 }
 
@@ -20,13 +25,16 @@ async function poll() {
   const seen = main.querySelector("[data-seen]")?.dataset.seen;
   if (!seen) return; // The session has closed, and this is its report.
   if (!document.hidden) {
-    const reply = await fetch(`?seen=${seen}`).catch(() => null);
+    // Only a list keeps its filters.
+    const query = new URLSearchParams(main.querySelector("[data-every]") ? location.search : "");
+    query.set("seen", seen);
+    const reply = await fetch(`?${query}`).catch(() => null);
     const reached = reply !== null && reply.status < 500;
     document.getElementById("offline").hidden = reached;
     if (reached && reply.redirected) return location.reload();
     if (reached && reply.status !== 204) replaceWith(await reply.text());
   }
-  setTimeout(poll, INTERVAL_MS);
+  setTimeout(poll, interval());
 }
 
-setTimeout(poll, INTERVAL_MS);
+setTimeout(poll, interval());

@@ -1,4 +1,5 @@
 // Comforts for staff pages, all of which work without them.
+import "./fresh.js";
 
 const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 

@@ -1,0 +1,1 @@
+"""An assignment as its examinees meet it."""

@@ -1,0 +1,147 @@
+"""The ways into an assignment, and the page of a seat.
+
+Both ways in leave the seat's secret in a cookie, and lead to an address that opens nothing without it. So the
+history of a shared computer holds no credential. The cookie is not sent with another site's posts.
+"""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Response
+
+from app.accounts import sign_in, throttle
+from app.accounts.sign_in_pages import address_of
+from app.assignments.tables import Seat
+from app.database import Db
+from app.errors import InvalidError, ThrottledError
+from app.examinee import service
+from app.examinee.service import Seated
+from app.reports.summary import Summary
+from app.sessions import examinee, sheet
+from app.sessions.examinee import Posted
+from app.web import cookies
+from app.web.context import Transaction
+from app.web.pages import Page, Pages
+from app.web.problems import status_of
+
+router = APIRouter(include_in_schema=False)
+
+COOKIE = "ascertain_seat"
+LINGER_SECONDS = 180
+"""How long a finished test stays open to a browser that nobody signed out of."""
+
+Typed = Annotated[str, Form()]
+
+
+@router.get("/join")
+def join_page(page: Pages, code: str = "") -> Response:
+    return _join_form(page, code)
+
+
+@router.post("/join", dependencies=[Depends(cookies.check_csrf)])
+def join(page: Pages, db: Transaction, class_code: Typed = "", own_code: Typed = "") -> Response:
+    request = page.request
+    try:
+        with request.app.state.database.transaction() as apart:
+            attempt = throttle.count_code(apart, request.cookies[cookies.SECRET], address_of(request))
+        return _enter(page, db, service.by_codes(db, attempt, class_code, own_code))
+    except (InvalidError, ThrottledError) as error:
+        return _join_form(page, class_code, error)
+
+
+@router.get("/a/{secret}")
+def follow_link(secret: str, page: Pages, db: Transaction) -> Response:
+    return _enter(page, db, service.by_link(db, secret))
+
+
+@router.get("/sit/{seat_id}")
+def sit(seat_id: str, page: Pages, db: Transaction, arriving: bool = False) -> Response:
+    if not (person := _person(page, db, seat_id)):
+        return _locked(page)
+    shown, log = _shown(person), person.logs[-1] if person.logs else None
+    staff = sign_in.actor_of(db, page.request.cookies.get(cookies.SECRET, ""))
+    if log is None or (arriving and staff and person.is_working):
+        welcome = page.show("examinee/welcome.html", error=None, status=0, staff=staff, **shown)
+        return _holding(page, welcome, person.seat)
+    if question := examinee.show_question(page, log, _action(person), **shown):
+        return _holding(page, question, person.seat)
+    summary = Summary(log.instrument, log.view) if log.closings and person.assigned.assignment.shows_result else None
+    ending = examinee.show_ending(page, log, "examinee/finished.html", staff=staff, summary=summary, **shown)
+    return _holding(page, ending, person.seat, LINGER_SECONDS)
+
+
+@router.post("/sit/{seat_id}")
+def answer(seat_id: str, attempt: int, page: Pages, db: Transaction, posted: Posted) -> Response:
+    """A page left open from an earlier attempt answers nothing in this one."""
+    person, again = _person(page, db, seat_id), None
+    if person and 0 < attempt == len(person.logs):
+        again = examinee.take_answer(page, db, person.logs[-1], posted, _action(person), **_shown(person))
+    return again or page.go(f"/sit/{seat_id}")
+
+
+@router.post("/sit/{seat_id}/start")
+def start(
+    seat_id: str,
+    page: Pages,
+    db: Transaction,
+    number: Annotated[int, Form()],
+    sign_out: Annotated[bool, Form()] = False,
+) -> Response:
+    if person := _person(page, db, seat_id):
+        service.start(db, person, number)
+        if sign_out:
+            sign_in.end(db, page.request.cookies.get(cookies.SECRET, ""))
+    return page.go(f"/sit/{seat_id}")
+
+
+@router.post("/sit/{seat_id}/leave")
+def leave(seat_id: str, page: Pages) -> Response:
+    response = page.go("/join")
+    response.delete_cookie(COOKIE)
+    return response
+
+
+@router.get("/sit/{seat_id}/pulse", response_model=None)
+def pulse(seat_id: str, page: Pages, db: Transaction) -> Response | dict[str, object]:
+    seat = _seat(page, db, seat_id)
+    made = service.sessions_of(db, seat) if seat else []
+    return sheet.pulse_of(made[-1])._asdict() if made else _locked(page)
+
+
+def _seat(page: Page, db: Db, seat_id: str) -> Seat | None:
+    return service.held(db, seat_id, page.request.cookies.get(COOKIE, ""))
+
+
+def _person(page: Page, db: Db, seat_id: str) -> Seated | None:
+    seat = _seat(page, db, seat_id)
+    return service.seated(db, seat) if seat else None
+
+
+def _action(person: Seated) -> str:
+    return f"/sit/{person.seat.id}?attempt={len(person.logs)}"
+
+
+def _shown(person: Seated) -> dict[str, object]:
+    named = {"title": person.assigned.assignment.title, "subject": person.subject.label}
+    return named | {"person": person, "here": f"/sit/{person.seat.id}"}
+
+
+def _enter(page: Page, db: Db, seat: Seat) -> Response:
+    staff = sign_in.actor_of(db, page.request.cookies.get(cookies.SECRET, ""))
+    return _holding(page, page.go(f"/sit/{seat.id}{'?arriving=true' if staff else ''}"), seat)
+
+
+def _holding(page: Page, response: Response, seat: Seat, seconds: int | None = None) -> Response:
+    cookies.set_cookie(page.request, response, COOKIE, seat.secret, seconds)
+    return response
+
+
+def _join_form(page: Page, class_code: str, error: InvalidError | ThrottledError | None = None) -> Response:
+    """Whoever had this browser before is signed out. A personal code is never shown again, even a wrong one."""
+    status = status_of(error) if error else 0
+    response = page.show("examinee/join.html", error=error, status=status, form={"class_code": class_code})
+    response.delete_cookie(COOKIE)
+    return response
+
+
+def _locked(page: Page) -> Response:
+    return page.show("examinee/locked.html", status=403)

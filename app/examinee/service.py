@@ -1,0 +1,121 @@
+"""Finding one's seat, and starting an attempt from it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Select, select
+from sqlalchemy.exc import IntegrityError
+
+from app.accounts import throttle
+from app.assignments import access, attempts, timing, zones
+from app.assignments.access import Assigned
+from app.assignments.tables import Assignment, Seat, Sitting
+from app.columns import now
+from app.database import Db
+from app.errors import InvalidError, NotFoundError
+from app.groups.tables import Subject
+from app.sessions import service as sessions
+from app.sessions.access import NO_SUCH_LINK
+from app.sessions.log import Log, read
+from app.sessions.tables import Session
+from core.stopping import MAX_ITEMS
+
+
+@dataclass(frozen=True)
+class Seated:
+    assigned: Assigned
+    seat: Seat
+    subject: Subject
+    logs: list[Log]
+    """One for each attempt, in order."""
+
+    @property
+    def attempts_left(self) -> int:
+        return max(0, self.assigned.assignment.attempts + self.seat.extra_attempts - len(self.logs))
+
+    @property
+    def is_working(self) -> bool:
+        """Whether the latest attempt can still take an answer."""
+        return any(log.offered and log.clock.takes_answers for log in self.logs[-1:])
+
+    @property
+    def obstacle(self) -> tuple[str, str] | None:
+        """Why no attempt can be started now: a heading, and what to do."""
+        assignment = self.assigned.assignment
+        if not self.attempts_left:
+            return "You have no attempts left", "Your examiner can allow you another."
+        if assignment.closes_at and assignment.closes_at <= now():
+            closed = zones.spoken(assignment.closes_at, assignment.time_zone)
+            return "The test is closed", f"It closed on {closed}. Ask your examiner if you still need to take it."
+        if assignment.opens_at and now() < assignment.opens_at:
+            return "The test is not open yet", f"It opens on {zones.spoken(assignment.opens_at, assignment.time_zone)}."
+        if assignment.paused_at:
+            return "The test is paused", "You can start when your examiner says so."
+        return None
+
+    @property
+    def minutes(self) -> int | None:
+        """What an attempt started now would have, if that is worth saying."""
+        assignment, start = self.assigned.assignment, now()
+        extra = timing.extra_time(assignment, self.subject.extra_percent, self.seat.extra_minutes)
+        deadline = timing.deadline_of(assignment, start, extra)
+        if deadline is None or not (assignment.minutes or deadline - start <= timedelta(hours=3)):
+            return None
+        return max(1, (deadline - start) // timedelta(minutes=1))
+
+
+def by_link(db: Db, secret: str) -> Seat:
+    seat = db.scalar(_seats().where(Seat.secret == secret))
+    if seat is None:
+        raise NotFoundError(NO_SUCH_LINK)
+    return seat
+
+
+def by_codes(db: Db, attempt: throttle.Attempt, class_code: str, own_code: str) -> Seat:
+    assignment_id = db.scalar(select(Assignment.id).where(Assignment.code == _plain(class_code)))
+    if assignment_id is None:
+        raise InvalidError("No test has this class code. Check each letter, and try again.", "class_code")
+    seat = db.scalar(_seats().where(Seat.assignment_id == assignment_id, Seat.code == _plain(own_code)))
+    if seat is None:
+        raise InvalidError("Nobody in this test has that code. Check each letter, and try again.", "own_code")
+    throttle.give_back(db, attempt)
+    return seat
+
+
+def held(db: Db, seat_id: str, secret: str) -> Seat | None:
+    return db.scalar(_seats().where(Seat.id == seat_id, Seat.secret == secret))
+
+
+def seated(db: Db, seat: Seat) -> Seated:
+    assigned = access.with_its_parts(db, db.get_one(Assignment, seat.assignment_id))
+    return Seated(assigned, seat, db.get_one(Subject, seat.subject_id), read(db, sessions_of(db, seat)))
+
+
+def sessions_of(db: Db, seat: Seat) -> list[Session]:
+    return list(db.scalars(select(Session).join(Sitting).where(Sitting.seat_id == seat.id).order_by(Sitting.number)))
+
+
+def start(db: Db, person: Seated, number: int) -> None:
+    """Begin attempt `number`, if it is the next and may be begun. So a double click begins one."""
+    if number != len(person.logs) + 1 or person.obstacle or person.is_working:
+        return
+    seen = dict.fromkeys(response.item for log in reversed(person.logs) for response in log.responses)
+    try:
+        attempts.begin(db, person.assigned, person.seat, number, list(seen)[:MAX_ITEMS])
+        db.flush()
+    except IntegrityError:
+        db.rollback()
+        return
+    for log in person.logs[-1:]:
+        sessions.close_if_over(db, log)
+
+
+def _seats() -> Select[Seat]:
+    return select(Seat).join(Subject).where(Subject.active)
+
+
+def _plain(code: str) -> str:
+    """As it is stored, whatever the case, the spaces and the dashes."""
+    return re.sub(r"[^A-Z0-9]", "", unicodedata.normalize("NFKC", code).upper())

@@ -1,0 +1,1 @@
+"""Watching over an assignment while it is being taken."""

@@ -59,7 +59,7 @@ def make_class(db: Db, actor: Actor) -> None:
 def skills_of_a_class(instrument: Instrument, size: int, random: np.random.Generator) -> list[set[str]]:
     order, students = order_of(instrument), []
     rising = bottom_up(order, "prerequisites")
-    for ability in random.normal(0, 1.5, size):
+    for ability in random.normal(-0.6, 1.3, size):
         held: set[str] = set()
         for skill in rising:
             if held.issuperset(order[skill]) and ability + random.logistic(0, 0.7) > _DIFFICULTY[skill]:

@@ -43,7 +43,7 @@ class Lesson(BaseModel):
     calibrated: bool
     students: int
     with_evidence: int
-    most_have: list[str] = Field(description="The skills that more than half have, commonest first.")
+    most_have: list[str] = Field(description="The skills that two in three or more have, commonest first.")
     teach_next: str | None = Field(description="The skill that most are ready for.")
     skills: list[SkillCount]
     groups: list[TeachingGroup] = Field(description="As many as asked for, unless fewer students have a skill to learn.")
@@ -71,7 +71,7 @@ def plan(findings: Findings, groups: int = USUAL_GROUPS) -> Lesson:
         calibrated=profiles.instrument.calibrated,
         students=len(findings.everyone),
         with_evidence=len(students),
-        most_have=[skill.id for skill in common if 2 * skill.mastered > len(students)],
+        most_have=[skill.id for skill in common if students and 3 * skill.mastered >= 2 * len(students)],
         teach_next=wanted.id if wanted.ready else None,
         skills=skills,
         groups=_groups(findings, groups),

@@ -72,6 +72,9 @@ class Occupancy:
 
 
 def _described(instrument: Instrument, label: Label, exact: bool) -> str:
+    lacked = [name for skill, name in instrument.names.items() if skill not in label.holds]
+    if instrument.document.kind == "skills" and not label.undetermined and len(lacked) < len(label.holds):
+        return f"All but {listing(lacked, len(lacked))}" if lacked else "All of them"
     if exact or instrument.document.kind == "skills" or not label.undetermined:
         return describe(instrument, [*label.names], [*label.undetermined])
     sure, open_ended = (listing(instrument.names[one] for one in part) for part in (label.names, label.undetermined))

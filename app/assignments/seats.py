@@ -26,10 +26,12 @@ def seat_everyone(db: Db, assignment: Assignment) -> None:
     """Call this when an assignment is made, and when its group has grown."""
     seated = dict(db.execute(select(Seat.subject_id, Seat.code).where(Seat.assignment_id == assignment.id)).all())
     codes, rows = set(seated.values()), []
-    for subject_id in db.scalars(select(Subject.id).where(Subject.group_id == assignment.group_id, Subject.active)):
+    present = select(Subject.id).where(Subject.group_id == assignment.group_id, Subject.active).order_by(Subject.id)
+    for subject_id in db.scalars(present):
         if subject_id not in seated:
             codes.add(code := new_code(codes))
-            own = {"id": new_id(), "subject_id": subject_id, "secret": new_secret(), "code": code}
+            own = {"subject_id": subject_id, "secret": new_secret(), "code": code}
             rows.append(own | {"assignment_id": assignment.id})
+    rows = [row | {"id": own} for row, own in zip(rows, sorted(new_id() for _ in rows), strict=True)]
     if rows:
         db.execute(upsert(db, Seat).on_conflict_do_nothing(index_elements=["assignment_id", "subject_id"]), rows)

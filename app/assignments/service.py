@@ -1,18 +1,21 @@
 """Making, changing and deleting assignments."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
 from pydantic import Field
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from app.accounts.actor import Actor
-from app.assignments import seats, zones
+from app.assignments import access, seats, timing, zones
 from app.assignments.access import Assigned
-from app.assignments.tables import Assignment
+from app.assignments.tables import Assignment, Seat, Sitting
 from app.database import Db
-from app.errors import InvalidError
-from app.groups import access as groups
+from app.errors import ConflictError, InvalidError
+from app.groups import access as group_access
+from app.groups import service as groups
+from app.groups.tables import Group
 from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
 from app.instruments.instrument import Instrument
@@ -42,18 +45,49 @@ class NewAssignment(Terms):
 
 
 def create(db: Db, actor: Actor, wanted: NewAssignment) -> Assigned:
-    group = groups.find(db, actor, wanted.group)
-    instrument = instruments.load(db, instruments.find(db, actor, wanted.instrument).id)
-    if reason := unfit(instrument):
-        raise InvalidError(reason, "instrument")
-    columns = _columns(wanted, instrument, usual_strategy(instrument))
-    while db.scalar(select(Assignment.id).where(Assignment.code == (code := seats.new_code()))):
-        pass
-    assignment = Assignment(group_id=group.id, instrument_id=wanted.instrument, code=code, **columns)
-    db.add(assignment)
+    group = group_access.find(db, actor, wanted.group)
+    return _given(db, _prepared(db, actor, wanted.instrument, wanted), group)
+
+
+def create_with_group(
+    db: Db, actor: Actor, instrument_id: str, terms: Terms, name: str, people: Sequence[groups.Person]
+) -> Assigned:
+    """Nothing is stored unless both the group and the assignment are sound."""
+    assignment = _prepared(db, actor, instrument_id, terms)
+    return _given(db, assignment, groups.create(db, actor, name, people))
+
+
+def change(db: Db, actor: Actor, assignment_id: str, changes: Terms) -> Assigned:
+    """What `changes` leaves out stays. Times apply to attempts under way too; the rest of a test only to new ones."""
+    assigned = access.find(db, actor, assignment_id)
+    assignment = assigned.assignment
+    kept = {name: getattr(assignment, name) for name in Terms.model_fields.keys() - changes.model_fields_set}
+    terms = changes.model_copy(update=kept | {"strategy": changes.strategy})
+    before = StrategyInForce.model_validate(assignment.strategy)
+    for column, value in _columns(terms, assigned.instrument, before).items():
+        setattr(assignment, column, value)
     db.flush()
-    seats.seat_everyone(db, assignment)
-    return Assigned(assignment, group, instrument)
+    timing.retime(db, assignment)
+    return assigned
+
+
+def attempted(db: Db, assignment: Assignment) -> bool:
+    return bool(db.scalar(select(Sitting.number).join(Seat).where(Seat.assignment_id == assignment.id).limit(1)))
+
+
+def remove(db: Db, actor: Actor, assignment_id: str) -> None:
+    assignment = access.find(db, actor, assignment_id).assignment
+    if attempted(db, assignment):
+        raise ConflictError(f"Students have begun {assignment.title}, so it is kept. Give it a closing time instead.")
+    db.execute(delete(Seat).where(Seat.assignment_id == assignment.id))
+    db.execute(delete(Assignment).where(Assignment.id == assignment.id))
+
+
+def suitable(db: Db, actor: Actor, instrument_id: str) -> Instrument:
+    instrument = instruments.load(db, instruments.find(db, actor, instrument_id).id)
+    if reason := unfit(instrument):
+        raise InvalidError(reason)
+    return instrument
 
 
 def unfit(instrument: Instrument) -> str | None:
@@ -72,6 +106,22 @@ def usual_strategy(instrument: Instrument) -> StrategyInForce:
     if own.constraints.variety or own.select in ("optimal", "fixed"):
         return own
     return own.but(StrategyChoice(constraints=Constraints(variety=VARIETY)), own.stop)
+
+
+def _prepared(db: Db, actor: Actor, instrument_id: str, terms: Terms) -> Assignment:
+    instrument = suitable(db, actor, instrument_id)
+    return Assignment(instrument_id=instrument_id, **_columns(terms, instrument, usual_strategy(instrument)))
+
+
+def _given(db: Db, assignment: Assignment, group: Group) -> Assigned:
+    groups.hold(db, group)
+    while db.scalar(select(Assignment.id).where(Assignment.code == (code := seats.new_code()))):
+        pass
+    assignment.group_id, assignment.code = group.id, code
+    db.add(assignment)
+    db.flush()
+    seats.seat_everyone(db, assignment)
+    return access.with_its_parts(db, assignment)
 
 
 def _columns(terms: Terms, instrument: Instrument, before: StrategyInForce) -> dict[str, Any]:

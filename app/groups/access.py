@@ -1,11 +1,15 @@
 """A group, with its assignments and their results, is for its owner and for administrators."""
 
-from sqlalchemy import ColumnElement, select
+from collections import Counter
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, func, select
 
 from app.accounts.actor import Actor
 from app.database import Db
 from app.errors import NotFoundError
-from app.groups.tables import Group
+from app.groups.tables import Group, Subject
+from app.paging import Batch, Window, newest
 
 
 def visible(actor: Actor) -> ColumnElement[bool]:
@@ -19,3 +23,15 @@ def find(db: Db, actor: Actor, group_id: str) -> Group:
     if group is None:
         raise NotFoundError("There is no such group of yours.")
     return group
+
+
+def listed(db: Db, actor: Actor, window: Window) -> Batch[Group]:
+    return newest(db, Group, select(Group).where(visible(actor)), window)
+
+
+def sizes(db: Db, groups: Sequence[Group]) -> Counter[str]:
+    """By group id, without those who have left."""
+    present = Subject.group_id.in_([group.id for group in groups]), Subject.active
+    return Counter(
+        dict(db.execute(select(Subject.group_id, func.count()).where(*present).group_by(Subject.group_id)).all())
+    )

@@ -13,12 +13,15 @@ from app.accounts.actor import Actor
 from app.columns import new_id
 from app.database import Db
 from app.errors import InvalidError
+from app.files.roster import MAX_EXTRA_PERCENT
 from app.groups.tables import Group, Subject
 from app.instruments.fields import Line, Part
 
 MAX_SUBJECTS = 10_000
 
-ExtraPercent = Annotated[int, Field(ge=0, le=500, description="Extra time in every assignment with a time limit.")]
+ExtraPercent = Annotated[
+    int, Field(ge=0, le=MAX_EXTRA_PERCENT, description="Extra time in every assignment with a time limit.")
+]
 
 
 class Person(Part):
@@ -37,6 +40,7 @@ class Enrolment(BaseModel):
     added: int = 0
     updated: int = 0
     unchanged: int = 0
+    renamed: list[str] = Field(default=[], description="Those of the updated whose id came with another name.")
     returned: list[str] = Field(default=[], description="Those of the updated who had been marked as left.")
     unlisted: list[str] = Field(default=[], description="In the group but not in the list. They stay.")
 
@@ -54,8 +58,7 @@ def create(db: Db, actor: Actor, name: str, people: Sequence[Person] = (), *, si
 def enrol(db: Db, group: Group, people: Sequence[Person]) -> Enrolment:
     """Add those who are new, in the order given, and update the others. Nobody is removed."""
     people = _once_each(people)
-    # Writing to the group's row first makes the second of two imports at once wait, and see the first's subjects.
-    db.execute(update(Group).where(Group.id == group.id).values(name=Group.name))
+    hold(db, group)
     subjects = db.scalars(select(Subject).where(Subject.group_id == group.id).order_by(Subject.id)).all()
     matches = _matched(people, subjects)
     new = [person for person, subject in zip(people, matches, strict=True) if subject is None]
@@ -65,6 +68,10 @@ def enrol(db: Db, group: Group, people: Sequence[Person]) -> Enrolment:
     for person, subject in zip(people, matches, strict=True):
         if subject is not None:
             changes = {part: value for part, value in _given(person).items() if getattr(subject, part) != value}
+            if _unpadded(person.external_id) == _unpadded(subject.external_id):
+                changes.pop("external_id", None)
+            if subject.name and person.name and folded(subject.name) != folded(person.name):
+                done.renamed.append(f"{subject.name} to {person.name}")
             done.updated += bool(changes)
             done.unchanged += not changes
             done.returned += [subject.label] * (not subject.active)
@@ -76,6 +83,11 @@ def enrol(db: Db, group: Group, people: Sequence[Person]) -> Enrolment:
         rows = [blank | _given(person) | {"id": own} for own, person in zip(ids, new, strict=True)]
         db.execute(insert(Subject).execution_options(render_nulls=True), rows)
     return done
+
+
+def hold(db: Db, group: Group) -> None:
+    """Of two changes at once to a group's subjects or seats, the second waits here and then sees the first."""
+    db.execute(update(Group).where(Group.id == group.id).values(name=Group.name))
 
 
 def folded(text: str | None) -> str:
@@ -105,17 +117,25 @@ def _once_each(people: Sequence[Person]) -> list[Person]:
 
 
 def _matched(people: Sequence[Person], subjects: Sequence[Subject]) -> list[Subject | None]:
-    """By id; failing that by name, namesakes in their order, unless both have an id."""
+    """By id; failing that by name, namesakes in their order, unless their ids differ by more than leading zeros."""
     by_id = {subject.external_id: subject for subject in subjects if subject.external_id}
     matches = [by_id.get(person.external_id or "") for person in people]
-    taken, by_name = set(matches), defaultdict(list)
+    taken, alike = set(matches), defaultdict(list)
     for subject in sorted(subjects, key=lambda subject: not subject.active):
-        if subject.name and subject not in taken:
-            by_name[folded(subject.name)].append(subject)
+        if subject not in taken:
+            alike[folded(subject.name), _unpadded(subject.external_id)].append(subject)
+            if subject.external_id:
+                alike[folded(subject.name), "any"].append(subject)
     for place, person in enumerate(people):
-        if matches[place] is None:
-            namesakes = by_name[folded(person.name)]
-            if match := next((one for one in namesakes if not (one.external_id and person.external_id)), None):
-                namesakes.remove(match)
-                matches[place] = match
+        name, own = folded(person.name), _unpadded(person.external_id)
+        for candidates in (alike[name, own], alike[name, None if own else "any"]):
+            while candidates and matches[place] is None:
+                if (candidate := candidates.pop(0)) not in taken:
+                    matches[place] = candidate
+                    taken.add(candidate)
     return matches
+
+
+def _unpadded(external_id: str | None) -> str | None:
+    """A spreadsheet turns 0042 into 42."""
+    return f"0{external_id.lstrip('0')}" if external_id else None

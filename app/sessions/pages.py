@@ -11,7 +11,6 @@ from app.instruments import service as instruments
 from app.instruments.documents import validated
 from app.instruments.pages import show_overview
 from app.instruments.strategy_form import read_strategy
-from app.paging import Window
 from app.sessions import access, service
 from app.sessions.log import Conclusion
 from app.web.context import Transaction
@@ -27,12 +26,6 @@ Several = Annotated[list[str], Form(default_factory=list)]
 
 _CONCLUSION = TypeAdapter(Conclusion)
 _NEW_SESSION = TypeAdapter(service.NewSession)
-
-
-@router.get("/")
-def home(page: Pages, actor: SignedIn, db: Transaction) -> Response:
-    logs, _ = access.listed(db, actor, Window(limit=1))
-    return page.go("/instruments" if actor.examines and not logs else "/sessions")
 
 
 @router.post("/sessions")

@@ -53,5 +53,6 @@ def administrator(new_page, server):
     for field in page.locator("[type=password]").all():
         field.fill("correct horse battery")
     page.keyboard.press("Enter")
+    page.get_by_role("navigation", name="Main").get_by_role("link", name="Instruments").click()
     page.wait_for_url("**/instruments")
     return page

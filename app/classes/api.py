@@ -1,0 +1,126 @@
+"""Groups and their subjects over REST."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Form, UploadFile
+from pydantic import BaseModel, Field
+
+from app.accounts.access import Caller
+from app.classes import service
+from app.database import Db
+from app.groups import access, browsing, rosters
+from app.groups import service as groups
+from app.groups.pages import Search
+from app.groups.service import MAX_SUBJECTS, Enrolment, Person
+from app.groups.tables import Group
+from app.instruments.fields import Name, Part
+from app.web.context import Paging, Transaction
+from app.web.lists import Listing
+
+router = APIRouter(tags=["Groups"])
+
+
+class GroupName(Part):
+    name: Name
+
+
+class People(Part):
+    subjects: list[Person] = Field(default=[], max_length=MAX_SUBJECTS)
+
+
+class NewGroup(People, GroupName):
+    pass
+
+
+class GroupView(BaseModel):
+    id: str
+    name: str
+    size: int = Field(description="Without those who have left.")
+    simulated: bool
+    created_at: datetime
+
+
+class SubjectView(BaseModel, from_attributes=True):
+    id: str
+    name: str | None
+    external_id: str | None
+    active: bool
+    extra_percent: int
+
+
+class RosterImport(Enrolment):
+    understood: list[str] = Field(description="How the file was read.")
+
+
+def _views(db: Db, *found: Group) -> list[GroupView]:
+    sizes = access.sizes(db, found)
+    return [
+        GroupView(id=one.id, name=one.name, size=sizes[one.id], simulated=one.simulated, created_at=one.created_at)
+        for one in found
+    ]
+
+
+@router.post("/groups", status_code=201)
+def create_group(wanted: NewGroup, actor: Caller, db: Transaction) -> GroupView:
+    return _views(db, groups.create(db, actor, wanted.name, wanted.subjects))[0]
+
+
+@router.get("/groups")
+def list_groups(window: Paging, actor: Caller, db: Transaction) -> Listing[GroupView]:
+    batch = access.listed(db, actor, window)
+    return Listing(items=_views(db, *batch.rows), next_cursor=batch.next_cursor)
+
+
+@router.get("/groups/{group_id}")
+def get_group(group_id: str, actor: Caller, db: Transaction) -> GroupView:
+    return _views(db, access.find(db, actor, group_id))[0]
+
+
+@router.patch("/groups/{group_id}")
+def rename_group(group_id: str, wanted: GroupName, actor: Caller, db: Transaction) -> GroupView:
+    return _views(db, service.rename(db, actor, group_id, wanted.name))[0]
+
+
+@router.delete("/groups/{group_id}", status_code=204)
+def delete_group(group_id: str, actor: Caller, db: Transaction) -> None:
+    """With its subjects and assignments. Once anyone has begun a test, this gets 409."""
+    service.remove(db, actor, group_id)
+
+
+@router.get("/groups/{group_id}/subjects")
+def list_subjects(
+    group_id: str, window: Paging, actor: Caller, db: Transaction, q: Search = ""
+) -> Listing[SubjectView]:
+    """In the order of the roster. `q` searches names and ids."""
+    rows, cursor = browsing.after(service.members(db, access.find(db, actor, group_id)), window, q)
+    return Listing(items=[*map(SubjectView.model_validate, rows)], next_cursor=cursor)
+
+
+@router.post("/groups/{group_id}/subjects")
+def add_subjects(group_id: str, people: People, actor: Caller, db: Transaction) -> Enrolment:
+    """Those already in the group, by id or else by name, are updated. The new get seats in its assignments."""
+    return service.enrol(db, actor, group_id, people.subjects)
+
+
+@router.post("/groups/{group_id}/roster")
+def import_roster(
+    group_id: str, file: UploadFile, actor: Caller, db: Transaction, ids_only: Annotated[bool, Form()] = False
+) -> RosterImport:
+    """Add and update subjects from a CSV file or a workbook. With `ids_only`, no names are stored."""
+    access.find(db, actor, group_id)
+    given = rosters.read((file.filename or "The roster", file.file.read()), ids_only=ids_only)
+    return RosterImport(**dict(service.enrol(db, actor, group_id, given.people)), understood=given.understood)
+
+
+@router.patch("/groups/{group_id}/subjects/{subject_id}")
+def change_subject(
+    group_id: str, subject_id: str, changes: service.SubjectChanges, actor: Caller, db: Transaction
+) -> SubjectView:
+    return SubjectView.model_validate(service.change_subject(db, actor, group_id, subject_id, changes))
+
+
+@router.delete("/groups/{group_id}/subjects/{subject_id}", status_code=204)
+def remove_subject(group_id: str, subject_id: str, actor: Caller, db: Transaction) -> None:
+    """Someone who has begun a test gets 409: set `active` to false instead."""
+    service.remove_subject(db, actor, group_id, subject_id)

@@ -1,0 +1,50 @@
+"""Searching a list of people, and showing it a page at a time."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from app.paging import Window
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str | None: ...
+    @property
+    def external_id(self) -> str | None: ...
+    @property
+    def id(self) -> str: ...
+
+
+N = TypeVar("N", bound=Named)
+
+
+class Leaf(NamedTuple, Generic[N]):
+    """`first` counts from 0, among the `total` who match `search`."""
+
+    rows: Sequence[N]
+    first: int
+    size: int
+    total: int
+    search: str
+
+
+def leaf(people: Sequence[N], search: str = "", first: int = 0, size: int = 50) -> Leaf[N]:
+    """Every word must be part of the name or the id, whatever its case and accents."""
+    if words := _bare(search).split():
+        texts = (_bare(f"{person.name or ''} {person.external_id or ''}") for person in people)
+        people = [person for person, text in zip(people, texts, strict=True) if all(word in text for word in words)]
+    first = first if first < len(people) else 0
+    return Leaf(people[first : first + size], first, size, len(people), search)
+
+
+def after(people: Sequence[N], window: Window, search: str = "") -> tuple[Sequence[N], str | None]:
+    """A page for the API of people in the order of their ids, and the cursor of the next."""
+    found = leaf([person for person in people if person.id > (window.cursor or "")], search, size=window.limit)
+    return found.rows, found.rows[-1].id if found.total > window.limit else None
+
+
+def _bare(text: str) -> str:
+    if text.isascii():
+        return text.lower().replace(",", " ")
+    return "".join(sign for sign in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(sign))

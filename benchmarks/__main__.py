@@ -4,7 +4,7 @@ import os
 import sys
 from importlib import import_module
 
-NAMES = ("posets", "networks", "interfaces")
+NAMES = ("posets", "networks", "interfaces", "classes")
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 if not os.environ.get("ASCERTAIN_DATA"):

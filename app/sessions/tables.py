@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, ForeignKey
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from app.columns import Base, Record, now
@@ -53,6 +53,7 @@ class Session(Record):
     """
 
     __tablename__ = "sessions"
+    __table_args__ = (Index(None, "owner_id", "status"),)
 
     workspace_id: Mapped[str] = mapped_column(ForeignKey("workspaces.id"), index=True)
     instrument_id: Mapped[str] = mapped_column(ForeignKey("instruments.id"), index=True)

@@ -107,3 +107,4 @@ def upgrade() -> None:
         batch_op.add_column(sa.Column("shuffled", sa.Boolean(), nullable=False))
         batch_op.add_column(sa.Column("amendments", sa.JSON(none_as_null=True), nullable=True))
         batch_op.create_index(batch_op.f("ix_sessions_deadline"), ["deadline"], unique=False)
+        batch_op.create_index(batch_op.f("ix_sessions_owner_id_status"), ["owner_id", "status"], unique=False)

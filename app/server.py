@@ -29,6 +29,8 @@ from app.importing import api as importing_api
 from app.importing import pages as importing_pages
 from app.instruments import api as instruments_api
 from app.instruments import pages as instruments_pages
+from app.items import api as items_api
+from app.items import pages as items_pages
 from app.jobs import api as jobs_api
 from app.jobs import pages as jobs_pages
 from app.jobs.runner import in_background, running_jobs
@@ -64,6 +66,7 @@ _API_ROUTERS = [
     studies_api.router,
     planning_api.router,
     monitor_api.router,
+    items_api.router,
     jobs_api.router,
 ]
 _PAGE_ROUTERS = [
@@ -77,6 +80,7 @@ _PAGE_ROUTERS = [
     calibration_pages.router,
     studies_pages.router,
     planning_pages.router,
+    items_pages.router,
     jobs_pages.router,
     instruments_pages.router,
     drafts_pages.router,

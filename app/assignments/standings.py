@@ -41,8 +41,13 @@ class Standing(NamedTuple):
         return self.name or self.external_id or ""
 
 
-def of_everyone(db: Db, assignment: Assignment, *, results: bool = True, seat_id: str | None = None) -> list[Standing]:
-    """In the order of the roster. Those who have left are kept only if they made an attempt."""
+def of_everyone(
+    db: Db, assignment: Assignment, *, results: bool = True, seat_id: str | None = None, among: Sequence[str] = ()
+) -> list[Standing]:
+    """In the order of the roster. Those who have left are kept only if they made an attempt.
+
+    `among` limits it to some seats.
+    """
     person = Seat.id, Subject.id, Subject.external_id, Subject.name, Subject.active
     extras = Seat.extra_minutes, Seat.extra_attempts
     times = Session.created_at, Session.active_at, Session.deadline, Session.paused_at
@@ -55,6 +60,8 @@ def of_everyone(db: Db, assignment: Assignment, *, results: bool = True, seat_id
         .where(Seat.assignment_id == assignment.id, Subject.active | Sitting.number.is_not(None))
         .order_by(Subject.id, Sitting.number)
     )
+    if among:
+        query = query.where(Seat.id.in_(among))
     standings: list[Standing] = []
     for row in db.execute(query.where(Seat.id == seat_id) if seat_id else query):
         if not standings or standings[-1].seat_id != row[0]:

@@ -2,15 +2,26 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+Table = Iterable[Iterable[object]]
+
+_PIECE = 1 << 16
+_FORMULAS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
+def csv_text(rows: Table) -> str:
+    return "".join(csv_pieces(rows))
+
+
+def csv_pieces(rows: Table) -> Iterator[str]:
+    """Text that starts like a formula gets an apostrophe, or a spreadsheet would run it."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_inert, row) for row in rows)
-    return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+    writer = csv.writer(text)
+    for row in rows:
+        writer.writerow([f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULAS) else cell for cell in row])
+        if text.tell() > _PIECE:
+            yield text.getvalue()
+            text.seek(0)
+            text.truncate()
+    yield text.getvalue()

@@ -17,4 +17,5 @@ KINDS = {
     "calibration": Kind("Calibration", "Estimating", "/calibrations", "app.calibration.service"),
     "study": Kind("Study", "Testing the subjects", "/studies", "app.studies.service"),
     "plan": Kind("Solution", "Searching for the best strategy", "/plans", "app.planning.service"),
+    "rescoring": Kind("Rescoring", "Rescoring the attempts", "/rescorings", "app.items.rescoring"),
 }

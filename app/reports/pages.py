@@ -12,15 +12,14 @@ from app.errors import InvalidError
 from app.instruments import outcomes
 from app.instruments import service as instruments
 from app.instruments.tables import Published
-from app.reports import hasse
-from app.reports.results import results_csv
+from app.reports import hasse, results
 from app.reports.summary import Summary
 from app.sessions import access, entering
 from app.sessions.log import Log
 from app.sessions.marking import delivered
 from app.sessions.pages import Place, Step, Text
 from app.web.context import Paging, Transaction
-from app.web.downloads import spreadsheet
+from app.web.downloads import Storage, streamed
 from app.web.pages import Page, Pages, page_router
 
 router = page_router()
@@ -30,9 +29,9 @@ Entered = Annotated[str, Form(max_length=200)]
 
 @router.get("/sessions")
 def sessions(page: Pages, window: Paging, actor: SignedIn, db: Transaction, instrument: str = "") -> Response:
-    logs, cursor = access.listed(db, actor, window, instrument)
-    rows = [(log, Summary(log.instrument, log.view) if log.closings else None) for log in logs]
-    return page.show("reports/list.html", batch={"rows": rows, "next_cursor": cursor})
+    batch = access.listed(db, actor, window, instrument)
+    used = {session.instrument_id: instruments.load(db, session.instrument_id) for session in batch.rows}
+    return page.show("reports/list.html", batch=batch, instruments=used, headlines=results.headlines_of(db, batch.rows))
 
 
 @router.get("/sessions/{session_id}")
@@ -142,6 +141,6 @@ def shown(db: Db, actor: Actor, whole: Log, log: Log) -> dict[str, Any]:
 
 
 @router.get("/instruments/{instrument_id}/results.csv")
-def download_results(instrument_id: str, actor: SignedIn, db: Transaction) -> Response:
+def download_results(instrument_id: str, actor: SignedIn, db: Transaction, database: Storage) -> Response:
     title = instruments.find(db, actor, instrument_id).title
-    return spreadsheet(results_csv(db, actor, instrument_id), f"{title} results")
+    return streamed(results.of_instrument(database, db, actor, instrument_id), f"{title} results", "csv")

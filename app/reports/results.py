@@ -1,44 +1,103 @@
-"""The results of an instrument's sessions as a table."""
+"""The results of sessions as rows of a table. Those of closed tests come from their digests."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import cast
+
+from sqlalchemy import Select, select
 
 from app.accounts.actor import Actor
-from app.database import Db
-from app.files.writing import csv_text
+from app.database import Database, Db
+from app.files.writing import Table
 from app.instruments import service as instruments
-from app.instruments.outcomes import Outcome
+from app.instruments.instrument import Instrument
 from app.reports.summary import NOT_ENOUGH, Summary
 from app.sessions import access
-from app.sessions.log import Log
+from app.sessions.digest import Digest, digest_of
+from app.sessions.log import Log, read
+from app.sessions.tables import Session
+from app.sessions.views import Decision, View
 
-_COLUMNS = "session subject status started closed revision items reason result decision undetermined probability model"
+AT_A_TIME = 500
+"""Each batch of an export has a transaction of its own, which ends before its rows are sent."""
+
+_RESULT_COLUMNS = "closed revision items reason result decision undetermined probability model"
 # A column for each condition and finding could pass what a spreadsheet holds.
 _CASE_COLUMNS = "exact differential not_ruled_out context present absent pending conclusion note"
 
 
-def results_csv(db: Db, actor: Actor, instrument_id: str) -> str:
+def of_instrument(database: Database, db: Db, actor: Actor, instrument_id: str) -> Table:
     """A row for each session that the actor may see, oldest first; its item columns are what `replay` reads."""
     instrument = instruments.load(db, instruments.find(db, actor, instrument_id).id)
-    details = [*(f"P({feature})" for feature in instrument.names), *instrument.items]
-    heading: list[object] = [*_COLUMNS.split(), *(_CASE_COLUMNS.split() if instrument.network else details)]
-    rows = [list(_row(log)) for log in access.every(db, actor, instrument_id)]
-    return csv_text([heading, *reversed(rows)])
+    details = _CASE_COLUMNS.split() if instrument.network else list(instrument.items)
+    heading = ["session", "subject", "status", "started", *result_heading(instrument), *details]
+    return chain([heading], _rows(database, instrument, access.visible(actor, instrument_id)))
 
 
-def _row(log: Log) -> Iterator[object]:
-    session, view = log.session, log.view
-    times = session.created_at, log.closed_at
-    yield from (session.id, session.subject, log.status)
-    yield from (time and time.isoformat(timespec="seconds") for time in times)
-    yield from (len(log.closings), len(log.responses), view.reason, Summary(log.instrument, view).headline)
-    if view.decision.conclusive:
-        yield from ("; ".join(view.decision.state), "; ".join(view.decision.undetermined))
-        yield round(view.decision.probability, 6)
-    else:
-        yield from (NOT_ENOUGH.lower(), None, None)
-    yield "calibrated" if view.calibrated else "uncalibrated"
-    yield from _case(log) if log.instrument.network else _test(log)
+def result_heading(instrument: Instrument) -> list[str]:
+    return [*_RESULT_COLUMNS.split(), *(f"P({feature})" for feature in instrument.names if not instrument.network)]
+
+
+def result_cells(instrument: Instrument, digest: Digest, headline: str = "") -> list[object]:
+    decision: list[object] = [NOT_ENOUGH.lower(), None, None]
+    if digest["conclusive"]:
+        decision = ["; ".join(digest["state"]), "; ".join(digest["undetermined"]), round(digest["probability"], 6)]
+    return [
+        *(digest["closed"], digest["revision"], len(digest["items"]), digest["reason"]),
+        headline or _headline(instrument, digest),
+        *decision,
+        "calibrated" if instrument.calibrated else "uncalibrated",
+        *digest["marginals"],
+    ]
+
+
+def digests_of(db: Db, session_ids: Sequence[str]) -> dict[str, Digest]:
+    """From the logs, for sessions that are still open."""
+    return {log.session.id: digest_of(log) for log in _logs(db, session_ids)}
+
+
+def headlines_of(db: Db, sessions: Sequence[Session]) -> dict[str, str]:
+    """Of the closed ones. A case's cautions are in its log only."""
+    closed = [(session, instruments.load(db, session.instrument_id)) for session in sessions if session.digest]
+    cases = _logs(db, [session.id for session, instrument in closed if instrument.network])
+    return {log.session.id: Summary(log.instrument, log.view).headline for log in cases} | {
+        session.id: _headline(instrument, cast(Digest, session.digest))
+        for session, instrument in closed
+        if not instrument.network
+    }
+
+
+def _logs(db: Db, session_ids: Sequence[str]) -> list[Log]:
+    return read(db, db.scalars(select(Session).where(Session.id.in_(session_ids))).all()) if session_ids else []
+
+
+def _headline(instrument: Instrument, digest: Digest) -> str:
+    decision = Decision.model_validate(digest)
+    marginals = dict(zip(instrument.names, digest["marginals"], strict=True))
+    return Summary(instrument, _BLANK.model_copy(update={"decision": decision, "marginals": marginals})).headline
+
+
+_BLANK = View.model_construct()
+
+
+def _rows(database: Database, instrument: Instrument, visible: Select[Session]) -> Iterator[list[object]]:
+    columns = Session.id, Session.subject, Session.status, Session.created_at, Session.digest
+    query, last = visible.with_only_columns(*columns).order_by(Session.id).limit(AT_A_TIME), ""
+    while True:
+        with database.transaction() as db:
+            batch = db.execute(query.where(Session.id > last)).all()
+            unread = [row.id for row in batch if instrument.network or not row.digest]
+            logs = {log.session.id: log for log in _logs(db, unread)}
+        if not batch:
+            return
+        for last, subject, status, started, stored in batch:
+            log = logs.get(last)
+            row: list[object] = [last, subject, log.status if log else status, started.isoformat(timespec="seconds")]
+            digest = digest_of(log) if log else cast(Digest, stored)
+            if log and instrument.network:
+                yield [*row, *result_cells(instrument, digest, Summary(instrument, log.view).headline), *_case(log)]
+            else:
+                yield [*row, *result_cells(instrument, digest), *_outcomes(instrument, digest)]
 
 
 def _case(log: Log) -> Iterator[object]:
@@ -56,11 +115,9 @@ def _case(log: Log) -> Iterator[object]:
     yield from (log.conclusion.conclusion, log.conclusion.note)
 
 
-def _test(log: Log) -> Iterator[object]:
-    view = log.view
-    yield from (round(probability, 6) for probability in view.marginals.values())
-    outcomes: dict[str, list[Outcome]] = defaultdict(list)
-    for response in log.responses:
-        outcomes[response.item].append("NA" if response.outcome is None else response.outcome)
-    for own in (outcomes[item] for item in log.instrument.items):
-        yield own[0] if len(own) == 1 else " ".join(map(str, own))
+def _outcomes(instrument: Instrument, digest: Digest) -> Iterator[object]:
+    cells: dict[str, object] = {}
+    for item, outcome in zip(digest["items"], digest["outcomes"], strict=True):
+        shown = "NA" if outcome is None else outcome
+        cells[item] = f"{cells[item]} {shown}" if item in cells else shown
+    return map(cells.get, instrument.items)

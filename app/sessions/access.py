@@ -10,7 +10,7 @@ from app.accounts.actor import Actor
 from app.accounts.tables import User
 from app.database import Db, upsert
 from app.errors import ForbiddenError, InvalidError, NotFoundError
-from app.paging import Window, newest
+from app.paging import Batch, Window, newest
 from app.sessions.log import Given, Log, read
 from app.sessions.tables import Session, Share
 
@@ -23,7 +23,7 @@ def may_change(actor: Actor, session: Session) -> bool:
 
 
 def to_see(db: Db, actor: Actor, session_id: str) -> Log:
-    sessions = db.scalars(_visible(actor).where(Session.id == session_id)).all()
+    sessions = db.scalars(visible(actor).where(Session.id == session_id)).all()
     if not sessions:
         raise NotFoundError("There is no such session, or it has not been shared with you.")
     return read(db, sessions)[0]
@@ -47,20 +47,15 @@ def linked(db: Db, secret: str) -> Session:
     return session
 
 
-def listed(db: Db, actor: Actor, window: Window, instrument_id: str | None = None) -> tuple[list[Log], str | None]:
-    """A page of logs, and the cursor of the next."""
-    query = _visible(actor)
-    if instrument_id:
-        query = query.where(Session.instrument_id == instrument_id)
-    batch = newest(db, Session, query, window)
-    return read(db, batch.rows), batch.next_cursor
+def listed(db: Db, actor: Actor, window: Window, instrument_id: str | None = None) -> Batch[Session]:
+    return newest(db, Session, visible(actor, instrument_id), window)
 
 
 def every(db: Db, actor: Actor, instrument_id: str) -> Iterator[Log]:
     cursor: str | None = ""
     while cursor is not None:
-        logs, cursor = listed(db, actor, Window(cursor, _AT_A_TIME), instrument_id)
-        yield from logs
+        sessions, cursor = listed(db, actor, Window(cursor, _AT_A_TIME), instrument_id)
+        yield from read(db, sessions)
 
 
 def replace_link(db: Db, actor: Actor, session_id: str) -> Log:
@@ -104,8 +99,10 @@ def _colleague(db: Db, actor: Actor, email: str) -> User:
     raise InvalidError(f"Nobody else in this workspace has the email address {email}.")
 
 
-def _visible(actor: Actor) -> Select[Session]:
+def visible(actor: Actor, instrument_id: str | None = None) -> Select[Session]:
     query = select(Session).where(Session.workspace_id == actor.workspace_id)
+    if instrument_id:
+        query = query.where(Session.instrument_id == instrument_id)
     if actor.administers:
         return query
     shared = Session.id.in_(select(Share.session_id).where(Share.user_id == actor.user_id))

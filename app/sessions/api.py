@@ -1,7 +1,7 @@
 """Sessions over REST."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, cast
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
@@ -12,6 +12,7 @@ from app.instruments.fields import Name, Part
 from app.instruments.outcomes import Outcome
 from app.sessions import access, service
 from app.sessions.log import Conclusion, Given, Log, Remarks, Status, Why
+from app.sessions.tables import Session
 from app.sessions.views import View
 from app.settings import Settings
 from app.web.context import Configuration, Paging, Transaction
@@ -63,20 +64,19 @@ class SessionView(Conclusion, View, SessionSummary):
     responses: list[Given]
 
 
-def _summary(log: Log) -> SessionSummary:
-    session = log.session
+def _summary(session: Session, status: str) -> SessionSummary:
     return SessionSummary(
         id=session.id,
         instrument=session.instrument_id,
         subject=session.subject,
-        status=log.status,
+        status=cast(Status, status),
         created_at=session.created_at,
     )
 
 
 def _view(log: Log, actor: Actor, settings: Settings) -> SessionView:
     return SessionView(
-        **dict(_summary(log)),
+        **dict(_summary(log.session, log.status)),
         **dict(log.view),
         **dict(log.conclusion),
         link=settings.public_url + log.link if access.may_change(actor, log.session) else None,
@@ -99,8 +99,8 @@ def list_sessions(
     db: Transaction,
     instrument: Annotated[str | None, Query(description="Only the sessions of this instrument.")] = None,
 ) -> Listing[SessionSummary]:
-    logs, cursor = access.listed(db, actor, window, instrument)
-    return Listing(items=list(map(_summary, logs)), next_cursor=cursor)
+    sessions, cursor = access.listed(db, actor, window, instrument)
+    return Listing(items=[_summary(session, session.status) for session in sessions], next_cursor=cursor)
 
 
 @router.get("/sessions/{session_id}")

@@ -13,6 +13,12 @@ def delivered(item: Item) -> Question | None:
     return None if score_of(item) else item.question
 
 
+def rates_choices(item: Item, question: Question) -> bool:
+    """Whether each choice is a category of its own, so that the key plays no part."""
+    values = {category.text for category in categories_of(item)}
+    return isinstance(question, SingleChoice) and all(choice.id in values for choice in question.choices)
+
+
 def mark(item: Item, question: Question, answer: Sequence[str] | None) -> Outcome:
     """None is "I don't know", which gets the worst outcome. Only a wholly right answer gets the best."""
     categories = categories_of(item)
@@ -20,7 +26,7 @@ def mark(item: Item, question: Question, answer: Sequence[str] | None) -> Outcom
         return 0 if answer is None else score(question, answer)
     if answer is None:
         return categories[0].value
-    share, values = credit(question, answer), {category.text: category.value for category in categories}
-    if isinstance(question, SingleChoice) and all(choice.id in values for choice in question.choices):
-        return values[next(filter(None, answer))]
+    share = credit(question, answer)
+    if rates_choices(item, question):
+        return {category.text: category.value for category in categories}[next(filter(None, answer))]
     return categories[int(share * (len(categories) - 1))].value

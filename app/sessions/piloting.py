@@ -14,7 +14,13 @@ _PILOTS = -5
 
 
 def pilot_due(
-    instrument: Instrument, strategy: StrategyInForce, seed: int, given: Sequence[str], *, done: bool
+    instrument: Instrument,
+    strategy: StrategyInForce,
+    seed: int,
+    given: Sequence[str],
+    *,
+    done: bool,
+    void: Sequence[str] = (),
 ) -> str | None:
     """One follows the fixed start or the first item, then every second item; any still owed come at the end."""
     rules, wanted = instrument.bank_rules, strategy.constraints
@@ -22,7 +28,9 @@ def pilot_due(
     pilots = [
         name
         for name in rules.pilots
-        if name not in given and (name not in rules.enemies or (done and rules.enemies[name].isdisjoint(given)))
+        if name not in given
+        and name not in void
+        and (name not in rules.enemies or (done and rules.enemies[name].isdisjoint(given)))
     ]
     if not pilots:
         return None

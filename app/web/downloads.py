@@ -1,8 +1,29 @@
 """Files to save."""
 
 import re
+from itertools import chain
+from typing import Annotated, Literal
 
-from fastapi import Response
+from fastapi import Depends, Request, Response
+from fastapi.responses import StreamingResponse
+
+from app.database import Database
+from app.files.workbook_writing import workbook_pieces
+from app.files.writing import Table, csv_pieces
+
+Format = Literal["csv", "xlsx"]
+
+_MARK = "\ufeff"
+"""The byte-order mark, without which Excel misreads UTF-8."""
+
+
+async def _database(request: Request) -> Database:
+    database: Database = request.app.state.database
+    return database
+
+
+# For rows that are read while the reply is sent, when the request's own transaction has ended.
+Storage = Annotated[Database, Depends(_database)]
 
 
 class CsvResponse(Response):
@@ -14,11 +35,22 @@ class WorkbookResponse(Response):
 
 
 def download(content: str | bytes, title: str, suffix: str, media_type: str) -> Response:
-    stem = "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:80] or "ascertain"
-    headers = {"Content-Disposition": f'attachment; filename="{stem}{suffix}"'}
-    return Response(content, headers=headers, media_type=media_type)
+    return Response(content, headers=_saved_as(title, suffix), media_type=media_type)
 
 
 def spreadsheet(csv: str, title: str) -> Response:
-    """With a byte-order mark, without which Excel misreads UTF-8."""
-    return download(f"\ufeff{csv}", title, ".csv", CsvResponse.media_type)
+    return download(_MARK + csv, title, ".csv", CsvResponse.media_type)
+
+
+def streamed(rows: Table, title: str, kind: Format, *, marked: bool = True) -> Response:
+    """The rows are never all in memory. CSV for a program is not `marked`."""
+    headers = _saved_as(title, f".{kind}")
+    if kind == "xlsx":
+        return StreamingResponse(workbook_pieces(rows), headers=headers, media_type=WorkbookResponse.media_type)
+    pieces = chain([_MARK] if marked else [], csv_pieces(rows))
+    return StreamingResponse(pieces, headers=headers, media_type=CsvResponse.media_type)
+
+
+def _saved_as(title: str, suffix: str) -> dict[str, str]:
+    stem = "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:80] or "ascertain"
+    return {"Content-Disposition": f'attachment; filename="{stem}{suffix}"'}

@@ -1,0 +1,1 @@
+"""An assignment's items: how they did, mending the faulty ones, and exports."""

@@ -1,5 +1,6 @@
 """An assignment as a student would get it, for its teacher. The address holds the answers, and nothing is stored."""
 
+import json
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -11,6 +12,7 @@ from app.assignments import access, attempts
 from app.assignments.access import Assigned
 from app.database import Db
 from app.errors import InvalidError
+from app.instruments.documents import validated
 from app.reports.summary import Summary
 from app.sessions import examinee
 from app.sessions import service as sessions
@@ -22,13 +24,12 @@ from app.web.pages import Pages
 # A post changes nothing, so it needs no CSRF token.
 router = APIRouter(include_in_schema=False)
 
-Answers = list[list[str] | None]
-_ANSWERS = TypeAdapter(Answers)
+_ANSWERS: TypeAdapter[list[list[str] | None]] = TypeAdapter(Json[list[list[str] | None]])
 
 
 class SoFar(BaseModel):
     seed: int | None = Field(None, ge=0, lt=sessions.SEEDS)
-    given: Json[Answers] | None = None
+    given: str = "[]"
 
 
 @router.get("/assignments/{assignment_id}/preview")
@@ -66,13 +67,13 @@ def _replayed(db: Db, assigned: Assigned, so_far: SoFar) -> Log:
     if so_far.seed is not None:
         session.seed = so_far.seed
     log = sessions.begun(db, session, None)
-    for given in so_far.given or ():
+    for given in validated(_ANSWERS, so_far.given):
         log = sessions.answered(log, log.step, given)
     return log
 
 
 def _address(assigned: Assigned, log: Log) -> str:
-    given = _ANSWERS.dump_json([response.answer or None for response in log.responses])
+    given = json.dumps([response.answer or None for response in log.responses], separators=(",", ":"))
     return f"/assignments/{assigned.assignment.id}/preview?{urlencode({'seed': log.session.seed, 'given': given})}"
 
 

@@ -68,7 +68,7 @@ def get_monitor(
 def control_attempts(
     assignment_id: str, action: Action, actor: Caller, db: Transaction, order: Order | None = None
 ) -> Changed:
-    """For everyone, or for one `seat`. Attempts that are ended close by themselves within a few seconds of the grace."""
+    """For everyone, or for one `seat`. An attempt that is ended closes by itself, once the grace is over."""
     return Changed(attempts=controls.carry_out(db, actor, assignment_id, action, order or Order()))
 
 

@@ -27,7 +27,7 @@ def shuffled(choices: Sequence[Choice], key: str) -> list[Choice]:
     True and false, a scale, and choices that name others by letter keep their order. "None of the above" and its
     like keep their place, and nothing moves across them.
     """
-    texts = [choice.text.strip("*_ \n") for choice in choices]
+    texts = [re.sub(r"[*_]", "", choice.text).strip() for choice in choices]
     graded = sum(bool(_ON_A_SCALE.fullmatch(text)) for text in texts)
     if 2 * graded > len(texts) or any(map(_BY_PLACE.match, texts)):
         return list(choices)

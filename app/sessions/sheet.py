@@ -37,7 +37,8 @@ def sheet_of(log: Log, step: int | None = None) -> Sheet | None:
     if item is None or clock.state == "over":
         return None
     question = delivered(item) if clock.state == "running" else None
-    return Sheet(len(log.responses) + 1, step, question and prompt_of(question, _order(log, item)), clock)
+    prompt = prompt_of(question, _order(log, item)) if question else None
+    return Sheet(len(log.responses) + 1, step, prompt, clock)
 
 
 def pulse_of(session: Session) -> Pulse:

@@ -1,0 +1,1 @@
+from tests.app.examinee.conftest import class_of, later, student_of  # noqa: F401

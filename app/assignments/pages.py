@@ -27,12 +27,13 @@ templates.filters.update(in_zone=zones.spoken, on_the_clock=zones.on_the_clock)
 
 Text = Annotated[str, Form()]
 
+_A_PAGE = 15
 _TYPED = "title", "time_zone", "opens_at", "closes_at", "minutes", "attempts", "counting"
 
 
 @router.get("/assignments")
 def assignments(page: Pages, window: Paging, actor: SignedIn, db: Transaction, group: str = "") -> Response:
-    found, cursor = tallies.listed(db, actor, window, group_id=group)
+    found, cursor = tallies.listed(db, actor, window._replace(limit=_A_PAGE), group_id=group)
     return page.show("assignments/list.html", batch={"rows": found, "next_cursor": cursor})
 
 
@@ -46,7 +47,7 @@ def new(
             return _show_new(page, db, actor, instrument, group)
         except InvalidError as error:
             refusal = error
-    batch = instruments.listed(db, actor, window._replace(limit=20), superseded=False)
+    batch = instruments.listed(db, actor, window._replace(limit=_A_PAGE), superseded=False)
     loaded = [(row, instruments.load(db, row.id)) for row in batch.rows if row.kind != "network"]
     fit = [(row, ready) for row, ready in loaded if not service.unfit(ready)]
     return page.show("assignments/choose.html", batch=batch, fit=fit, group=group, error=refusal)

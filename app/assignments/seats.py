@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Container
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from app.assignments.tables import Assignment, Seat
 from app.columns import new_id
@@ -24,14 +24,14 @@ def new_code(taken: Container[str] = ()) -> str:
 
 def seat_everyone(db: Db, assignment: Assignment) -> None:
     """Call this when an assignment is made, and when its group has grown."""
-    seated = dict(db.execute(select(Seat.subject_id, Seat.code).where(Seat.assignment_id == assignment.id)).all())
-    codes, rows = set(seated.values()), []
+    own = Seat.assignment_id == assignment.id
     present = select(Subject.id).where(Subject.group_id == assignment.group_id, Subject.active).order_by(Subject.id)
-    for subject_id in db.scalars(present):
-        if subject_id not in seated:
-            codes.add(code := new_code(codes))
-            own = {"subject_id": subject_id, "secret": new_secret(), "code": code}
-            rows.append(own | {"assignment_id": assignment.id})
-    rows = [row | {"id": own} for row, own in zip(rows, sorted(new_id() for _ in rows), strict=True)]
-    if rows:
-        db.execute(upsert(db, Seat).on_conflict_do_nothing(index_elements=["assignment_id", "subject_id"]), rows)
+    unseated = db.scalars(present.where(~exists().where(own, Seat.subject_id == Subject.id))).all()
+    if not unseated:
+        return
+    codes, rows = set(db.scalars(select(Seat.code).where(own))), []
+    for seat_id, subject_id in zip(sorted(new_id() for _ in unseated), unseated, strict=True):
+        codes.add(code := new_code(codes))
+        way_in = {"secret": new_secret(), "code": code}
+        rows.append({"id": seat_id, "assignment_id": assignment.id, "subject_id": subject_id} | way_in)
+    db.execute(upsert(db, Seat).on_conflict_do_nothing(index_elements=["assignment_id", "subject_id"]), rows)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import segno
 
-A_PAGE = 60
+A_PAGE = 48
+"""Four sheets of A4."""
 _QUIET = 4
 """The blank border that scanners need, in modules."""
 _MASK = 2
-"""Any mask is valid, and links are mostly random, so it is not worth trying all eight at five times the cost."""
+"""Any mask is valid, and links are mostly random, so it is not worth trying all eight."""
 
 
 class Picture(NamedTuple):

@@ -68,16 +68,18 @@ def read_roster(name: str, content: bytes, *, typed: bool = False) -> Roster:
     headers = [(grid, row, _roles(cells)) for grid in grids for row, cells in enumerate(grid.head, 1)]
     if not headers:
         raise InvalidError(f"{name}: the file is empty.")
-    # Of separators that do equally well, the last splits least: under a lone heading, a comma is part of a name.
-    grid, row, roles = max(
-        headers, key=lambda found: (len(found[2]), -found[1], 0 if found[0].sheet else grids.index(found[0]))
-    )
+    grid, row, roles = max(headers, key=lambda header: _merit(grids, *header))
     roster = _under(grid, row, roles) if roles.keys() - {"extra"} else _without_header(grids, typed)
     if not roster.people:
         raise InvalidError(f"{name}: nobody is listed.")
     if others := [quoted(other.sheet) for other in grids if other.sheet not in ("", grid.sheet)]:
         roster.understood.append(f"Only the sheet {quoted(grid.sheet)} was read, and not {listing(others, 4)}.")
     return roster
+
+
+def _merit(grids: list[Grid], grid: Grid, row: int, roles: dict[str, list[int]]) -> tuple[int, ...]:
+    """Of separators that leave a heading alone, the last splits least: under it, a comma is part of a name."""
+    return len(roles), -row, *(() if grid.sheet else (len(grid.head[row - 1]), grids.index(grid)))
 
 
 def _roles(cells: Sequence[str]) -> dict[str, list[int]]:

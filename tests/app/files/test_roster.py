@@ -36,6 +36,7 @@ def test_exports_of_every_layout_give_the_same_people(text):
 
 def test_one_column():
     assert people("Name\nRuiz, Ana\nCole, Jr., Ben\nNa") == [("Ana Ruiz", None), ("Ben Cole Jr.", None), ("Na", None)]
+    assert people('Name,\n"Ruiz, Ana",') == [("Ana Ruiz", None)]
     assert people("ID\n007\nfox") == [(None, "007"), (None, "fox")]
     assert people("007\nS8") == [(None, "007"), (None, "S8")]
 

@@ -1,5 +1,6 @@
 """The web application, put together from its features."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -103,6 +104,8 @@ def healthz(db: Transaction) -> dict[str, str]:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    # At the default of 700, reading a large class sets off a full collection, which takes longer than its page.
+    gc.set_threshold(100_000)
     with running_jobs(app.state.database), in_background("sweep", sweep.keep_sweeping, app.state.database):
         yield
 

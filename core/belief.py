@@ -131,7 +131,11 @@ class Model(Protocol):
     def labels(self, states: States) -> list[Label]: ...
 
 
-B = TypeVar("B", bound=Belief)
+class _Tellable(Protocol):
+    def tell(self, items: Ints, outcomes: Floats) -> Self: ...
+
+
+B = TypeVar("B", bound=_Tellable)
 
 
 def tell_by_halves(belief: B, items: Ints, outcomes: Floats) -> B:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core import chance
-from core.arrays import Bools, Floats, Ints, Seeds
+from core.arrays import Bools, Floats, Ints, Seeds, keep_memory
 from core.belief import Estimate, Label, Model, States
 from core.progress import Progress, seeds_for
 from core.stopping import Reason
@@ -156,9 +156,7 @@ def _known(outcomes: Floats) -> tuple[Ints, Floats]:
 
 
 def _batches(model: Model, subjects: int, seed: int | Seeds) -> Iterator[tuple[slice, Seeds]]:
-    # Freeing one large block teaches glibc to keep memory of this size. Otherwise it hands every step's arrays back
-    # to the system and faults them in again, which takes twice as long as the arithmetic.
-    np.empty(16 * _BATCH_NUMBERS)
+    keep_memory()
     seeds, size = seed if isinstance(seed, np.ndarray) else seeds_for(seed, subjects), batch_size(model)
     for first in range(0, subjects, size):
         batch = slice(first, first + size)

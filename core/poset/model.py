@@ -1,27 +1,26 @@
 """Sequential classification on a finite poset (Ferguson and Tatsuoka), exactly."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import compress
-from typing import Self
 
 import numpy as np
 
-from core import chance
-from core.arrays import Bools, Floats, Ints, Seeds
-from core.belief import Candidates, Estimate, Label, Statistic, tell_by_halves
+from core.arrays import Bools, Floats, Ints
+from core.belief import Estimate, Label, Statistic
 from core.enumeration import MAX_CELLS, Enumeration
 from core.errors import ModelError
-from core.logs import NEVER, SAME_ODDS, greatest, log_of
+from core.logs import log_of
 from core.poset.bank import Bank
 from core.poset.items import Event, Item
 from core.poset.masses import masses_of
 from core.poset.merging import merge
 from core.poset.panels import Panel
 from core.poset.space import Space
-from core.selection import binary_information
+from core.selection import TIE, binary_information, success
 from core.stock import Stock
+from core.weighed import Weighed
 
 
 class PosetModel:
@@ -46,7 +45,7 @@ class PosetModel:
         self.bank = Bank(items, self.merged.has)
         self.size = max(len(self.merged.prior), len(items))
         self.label = lru_cache(maxsize=4096)(self._label)
-        self.joint_label = lru_cache(maxsize=256)(self._joint_label)
+        self._joint_labels = lru_cache(maxsize=256)(self._joint_label)
         self._codes = {item.name: code for code, item in enumerate(items)}
         self._log_prior = log_of(self.merged.prior / self.merged.prior.max())
         self.shares = np.divide(weights, self.merged.prior[self.merged.of], out=weights * 0, where=weights > 0)
@@ -91,6 +90,12 @@ class PosetModel:
         """Within a merged state, the members keep the proportions of the prior."""
         return self._feature_masses(posterior.take(self.merged.of, axis=1) * self.shares).clip(0, 1)
 
+    def log_likelihood(self, items: Ints, outcomes: Floats) -> Floats:
+        return self.bank.log_likelihood(items, outcomes)
+
+    def label_of_all(self, states: Bools) -> Label:
+        return self._joint_labels(np.packbits(states).tobytes())
+
     def _joint_label(self, marks: bytes) -> Label:
         """One label for all of the merged states marked, a bit for each."""
         merged = self.merged
@@ -110,44 +115,10 @@ class PosetModel:
 
 
 @dataclass(frozen=True, eq=False)
-class PosetBelief:
-    model: PosetModel
-    log_odds: Floats
-    """`[subjects, merged states]`, against the likeliest. In logarithms, a state at 1e-400 can come back."""
-    stock: Stock
-    conflicts: Ints
-    exact: bool = True
-
-    @cached_property
-    def posterior(self) -> Floats:
-        odds = np.exp(self.log_odds)
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
-
+class PosetBelief(Weighed[PosetModel]):
     @cached_property
     def _masses(self) -> Floats:
         return self.model.bank.masses(self.posterior)
-
-    def tell(self, items: Ints, outcomes: Floats) -> "PosetBelief":
-        log_odds = self.model.bank.log_likelihood(items, outcomes)
-        log_odds += self.log_odds
-        top = log_odds.max(axis=1, keepdims=True)
-        impossible = top[:, 0] < NEVER / 2
-        if impossible.any():
-            if items.shape[1] > 1:
-                return tell_by_halves(self, items, outcomes)
-            log_odds[impossible], top[impossible] = self.log_odds[impossible], 0
-        log_odds -= top
-        return PosetBelief(self.model, log_odds, self.stock.after(items, outcomes), self.conflicts + impossible)
-
-    def take(self, subjects: Ints) -> "PosetBelief":
-        return PosetBelief(self.model, self.log_odds[subjects], self.stock.take(subjects), self.conflicts[subjects])
-
-    def limited_to(self, available: Bools) -> Self:
-        return replace(self, stock=self.stock.limited_to(available))
-
-    def candidates(self) -> Candidates:
-        return self.stock.candidates()
 
     def expect(self, statistic: Statistic) -> Floats:
         return self.model.bank.expect(statistic, self._masses)
@@ -155,36 +126,27 @@ class PosetBelief:
     def information(self) -> Floats:
         return self.with_graded(binary_information(self), Panel.information)
 
+    def heights(self) -> Floats:
+        """`[subjects, items]`: the mass at or above each item.
+
+        For an item with more than two probabilities of success, this is how far E p lies from the least of them to
+        the greatest. With categories or a score, distances are in total variation.
+        """
+        bank = self.model.bank
+        mass = (self.expect(success) - bank.least) / np.maximum(bank.greatest - bank.least, TIE)
+        return self.with_graded(mass, Panel.height)
+
     def with_graded(self, scores: Floats, measure: Callable[[Panel, Floats], Floats]) -> Floats:
         """`[subjects, items]` scores that hold for binary items, with `measure` filled in for the others."""
         for panel in self.model.bank.panels:
             scores[:, panel.codes] = measure(panel, panel.level_masses(self._masses)).T
         return scores
 
-    def weights(self) -> Floats:
-        return self.posterior
-
     def masses_if_likeliest(self) -> Floats:
         """Of the bank's events, were the likeliest state certain."""
         certain = np.zeros(self.log_odds.shape)
-        certain[np.arange(len(certain)), self._leaders().argmax(axis=1)] = 1
+        certain[np.arange(len(certain)), self.leaders().argmax(axis=1)] = 1
         return self.model.bank.masses(certain)
-
-    def marginals(self) -> Floats:
-        return self.model.marginals(self.posterior)
-
-    def confidence(self) -> Floats:
-        return np.asarray(self.posterior.max(axis=1))
-
-    def pressing(self, subjects: Ints) -> Floats:
-        return np.zeros((len(subjects), len(self.model.bank.items)))
-
-    def decisions(self) -> list[Estimate]:
-        leaders = self._leaders()
-        labels = self.model.labels(leaders.argmax(axis=1))
-        for subject in np.flatnonzero(np.count_nonzero(leaders, axis=1) > 1):
-            labels[subject] = self.model.joint_label(np.packbits(leaders[subject]).tobytes())
-        return list(map(Estimate, labels, self.posterior.sum(axis=1, where=leaders).clip(max=1).tolist()))
 
     def estimates_of(self, labels: Sequence[Label]) -> list[Estimate]:
         model, estimates = self.model, []
@@ -194,18 +156,3 @@ class PosetBelief:
             names = tuple(compress(model.features, fits)) if model.space.explicit else label.names
             estimates.append(Estimate(label._replace(names=names), probability))
         return estimates
-
-    def likeliest(self, count: int) -> list[list[Estimate]]:
-        estimates = []
-        for log_odds, posterior in zip(self.log_odds, self.posterior, strict=True):
-            states = greatest(log_odds, count)
-            estimates.append(list(map(Estimate, self.model.labels(states), posterior[states].tolist())))
-        return estimates
-
-    def draw(self, seeds: Seeds) -> Ints:
-        shares = chance.uniform(seeds)
-        sums = self.posterior.cumsum(axis=1)
-        return np.array([row.searchsorted(shares * row[-1], side="right") for row in sums])
-
-    def _leaders(self) -> Bools:
-        return self.log_odds >= -SAME_ODDS

@@ -1,5 +1,7 @@
 """The selection rules for posets: those of every family, and those that rest on the order."""
 
+from typing import Protocol, runtime_checkable
+
 import numpy as np
 
 from core import selection
@@ -8,25 +10,25 @@ from core.belief import Statistic
 from core.poset.model import PosetBelief
 from core.poset.panels import Panel
 from core.progress import Progress
-from core.selection import TIE, Rule, entropy, if_informative, log_failure, log_success, success
+from core.selection import Rule, entropy, if_informative, log_failure, log_success, success
+
+
+@runtime_checkable
+class Ordered(Protocol):
+    def heights(self) -> Floats: ...
 
 
 def class_u(u: Statistic) -> Rule:
     """The rule of Ferguson and Tatsuoka that maximises U(m), where m is the mass at or above the item.
 
-    U is positive inside [0, 1] and 0 at its ends. For an item with more than two probabilities of success,
-    m is how far E p lies from the least of them to the greatest. With categories or a score, distances
-    are in total variation.
+    U is positive inside [0, 1] and 0 at its ends.
 
     >>> gini = class_u(lambda m: m * (1 - m))
     """
 
     def rule(progress: Progress, seeds: Seeds) -> Floats:
-        belief = progress.belief
-        assert isinstance(belief, PosetBelief)
-        bank = belief.model.bank
-        mass = (belief.expect(success) - bank.least) / np.maximum(bank.greatest - bank.least, TIE)
-        return if_informative(u(belief.with_graded(mass, Panel.height).clip(0, 1)), progress, seeds)
+        assert isinstance(progress.belief, Ordered)
+        return if_informative(u(progress.belief.heights().clip(0, 1)), progress, seeds)
 
     return rule
 

@@ -1,0 +1,1 @@
+"""Pooled testing: the states are sets of positive specimens, and the items are pools."""

@@ -1,0 +1,113 @@
+"""Choosing the pools of one round together.
+
+Pools are added one at a time. The belief is split into a branch for each way that those chosen so far could come out,
+and a selection rule scores every pool in every branch. A pool's efficiency is its score as a share of the best that
+could have been had by waiting for those results, averaged over the branches. The most efficient pool joins the round
+if it is efficient enough, and the bar falls as the rounds run out.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, Seeds, keep_memory
+from core.logs import greatest
+from core.pooling import subsets
+from core.pooling.calls import Call, History, Thresholds
+from core.pooling.model import PoolBelief
+from core.progress import Progress
+from core.selection import TIE, Rule, information, success
+from core.stopping import MAX_ITEMS
+
+MAX_ROUNDS = 50
+
+_BARS = (0.15, 0.6, 0.82, 0.88, 0.92)
+"""The efficiency that a further pool needs with one round left, two, and so on."""
+PLENTY = len(_BARS) + 1
+"""With so many rounds left, more make no difference."""
+_BRANCH_CELLS, _FEWEST_BRANCHES, _MOST_BRANCHES = 2**19, 4, 128
+_LIKELY_NEGATIVE = 0.15
+"""A specimen's last test is alone, or in a pool with no greater chance of being positive."""
+
+
+@dataclass(frozen=True)
+class Procedure:
+    select: Rule = information
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    max_rounds: int = MAX_ROUNDS
+    max_aliquots: int = MAX_ITEMS
+    pools_a_round: int = MAX_ITEMS
+    max_pools: int = MAX_ITEMS
+    planner: Rule | None = None
+    """A plan for a batch of one block. While rounds are plenty, a pool that it finds worth its cost is run alone."""
+
+
+def plan(
+    progress: Progress, history: History, waiting: Bools, procedure: Procedure, rounds_left: int, seeds: Seeds
+) -> list[tuple[int, float]]:
+    """The round's pools with their scores, for one subject. Only specimens that are `waiting` go into them."""
+    belief, codes = progress.belief, subsets.totals(1 << np.flatnonzero(waiting))
+    assert isinstance(belief, PoolBelief)
+    if procedure.planner and rounds_left >= PLENTY:
+        savings = np.where(belief.candidates().open[0], procedure.planner(progress, seeds)[0], 0)[codes]
+        if savings.max() > TIE:
+            return [(int(codes[(savings >= savings.max() - TIE).argmax()]), float(savings.max()))]
+    keep_memory()
+    chosen = _jointly(belief.about(waiting), history.of(waiting), procedure, rounds_left, seeds)
+    return [(int(codes[pool]), score) for pool, score in chosen]
+
+
+def _jointly(
+    belief: PoolBelief, history: History, procedure: Procedure, rounds_left: int, seeds: Seeds
+) -> list[tuple[int, float]]:
+    specimens, thresholds = len(history.priors), procedure.thresholds
+    pools, singles = subsets.every(specimens), 1 << np.arange(specimens)
+    left = procedure.max_aliquots - history.aliquots
+    steps = min(rounds_left, int(left.max())) - thresholds.confirm
+    bar = _BARS[min(max(steps, 1), len(_BARS)) - 1]
+    closing = (subsets.sizes(specimens) == 1) | (belief.expect(success)[0] <= _LIKELY_NEGATIVE)
+    allowed = belief.candidates().open[0] & (closing if thresholds.confirm and rounds_left == 1 else True)
+    branches, chances = Progress(belief, np.empty((1, 0), np.intp), np.empty((1, 0))), np.ones(1)
+    chosen: list[tuple[int, float]] = []
+    while len(chosen) < min(3 * specimens, procedure.pools_a_round):
+        marginals = branches.belief.marginals()
+        waiting = thresholds.calls(marginals, history.after(branches.items, branches.outcomes)) == Call.UNRESOLVED
+        needed = bar if chosen else TIE
+        if chances @ waiting.any(axis=1) < needed:
+            break
+        usable = allowed & _without(pools, left < 1) & (closing | _without(pools, left == 1))
+        scores = np.where(usable, procedure.select(branches, seeds.repeat(len(chances))), 0)
+        efficiency = _efficiency(scores, pools, subsets.coded(waiting))
+        efficiency[:, singles] = np.where(waiting & thresholds.likely(marginals), 1, efficiency[:, singles])
+        mean = (chances @ efficiency) * usable
+        pool = int((mean >= mean.max() - 1e-9).argmax())
+        if mean[pool] < needed:
+            break
+        chosen.append((pool, float(chances @ scores[:, pool])))
+        left = left - subsets.members(np.array(pool), specimens)
+        branches, chances = _split(branches, chances, pool)
+    return chosen
+
+
+def _without(pools: Ints, specimens: Bools) -> Bools:
+    return np.asarray(pools & subsets.coded(specimens) == 0)
+
+
+def _efficiency(scores: Floats, pools: Ints, waiting: Ints) -> Floats:
+    """`[branches, pools]`. A pool is worth nothing in a branch where all of its specimens are resolved."""
+    inside = pools & waiting[:, None]
+    best = scores.max(axis=1, where=inside == pools, initial=0, keepdims=True)
+    return np.asarray(np.minimum(scores / np.where(best > TIE, best, np.inf), 1) * (inside > 0))
+
+
+def _split(branches: Progress, chances: Floats, pool: int) -> tuple[Progress, Floats]:
+    """The likeliest branches stand for all, where there would be too many."""
+    belief = branches.belief
+    assert isinstance(belief, PoolBelief)
+    positive = belief.posterior @ np.exp(belief.model.log_chances(pool, positive=True))
+    both = np.concatenate([chances * (1 - positive), chances * positive])
+    most = int(np.clip(_BRANCH_CELLS // belief.model.size, _FEWEST_BRANCHES, _MOST_BRANCHES))
+    kept = greatest(both, min(most, int((both > TIE).sum())))
+    outcomes, parents = np.divmod(kept, len(chances))
+    told = branches.take(parents).tell(np.full((len(kept), 1), pool), outcomes[:, None].astype(np.float64))
+    return told, both[kept] / both[kept].sum()

@@ -63,7 +63,8 @@ def _copy(db: Db, prefix: str) -> None:
     for table in map(Base.metadata.tables.__getitem__, _COPIED):
         columns = [
             literal(prefix) + column
-            if column.name in ("id", "secret", "code") or any(key.column.table.name in _COPIED for key in column.foreign_keys)
+            if column.name in ("id", "secret", "code")
+            or any(key.column.table.name in _COPIED for key in column.foreign_keys)
             else column
             for column in table.columns
         ]
@@ -87,7 +88,9 @@ def export_row(app: FastAPI, client: httpx2.Client, name: str, address: str) -> 
             first, size = first or time.perf_counter() - started, size + len(chunk)
     seconds = time.perf_counter() - started
     peak = _peak_memory(app, reply.request)
-    return Row(name, seconds, f"first byte in {first * 1e3:,.0f} ms; {size / 1e6:.2g} MB; peak memory {peak / 1e6:.2g} MB")
+    return Row(
+        name, seconds, f"first byte in {first * 1e3:,.0f} ms; {size / 1e6:.2g} MB; peak memory {peak / 1e6:.2g} MB"
+    )
 
 
 def _peak_memory(app: FastAPI, request: httpx2.Request) -> int:

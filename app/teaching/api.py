@@ -66,5 +66,5 @@ def list_class_states(assignment_id: str, actor: Caller, db: Transaction, page: 
 def get_class_change(
     assignment_id: str, actor: Caller, db: Transaction, against: str = "", page: PageNumber = 1
 ) -> Change:
-    """Change by skill and by student. `against` is `attempts`, or another assignment of the group on the same skills."""
+    """Change by skill and student. `against` is `attempts`, or another assignment of the group on the same skills."""
     return change.between(db, actor, findings.find(db, actor, assignment_id), against, page)

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from app.accounts.actor import Actor
-from app.assignments import standings
 from app.assignments.access import Assigned
 from app.assignments.standings import Standing
 from app.assignments.tables import Assignment
@@ -93,7 +92,9 @@ def between(db: Db, actor: Actor, findings: Findings, against: str, page: int) -
     if against != ATTEMPTS:
         pairs = _assignments(findings, found.find(db, actor, against))
     names = findings.assigned.instrument.names
-    places = [[*map({one: at for at, one in enumerate(side.instrument.names)}.__getitem__, names)] for side in pairs[1:3]]
+    places = [
+        [*map({one: at for at, one in enumerate(side.instrument.names)}.__getitem__, names)] for side in pairs[1:3]
+    ]
     (had, open_then, then), (has, open_now, now) = (
         (side.held[:, own], side.verdicts[:, own] == UNDETERMINED, side.chances[:, own])
         for side, own in zip((pairs.before, pairs.after), places, strict=True)

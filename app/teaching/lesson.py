@@ -46,17 +46,23 @@ class Lesson(BaseModel):
     most_have: list[str] = Field(description="The skills that two in three or more have, commonest first.")
     teach_next: str | None = Field(description="The skill that most are ready for.")
     skills: list[SkillCount]
-    groups: list[TeachingGroup] = Field(description="As many as asked for, unless fewer students have a skill to learn.")
+    groups: list[TeachingGroup] = Field(
+        description="As many as asked for, unless fewer students have a skill to learn."
+    )
     extension: list[Student] = Field(description="Those who have mastered everything.")
     apart: dict[Lack, list[Student]]
 
 
 def skill_counts(findings: Findings) -> list[SkillCount]:
     profiles = findings.profiles
-    tallies = (marked.sum(axis=0).tolist() for marked in (profiles.held, profiles.ready, profiles.verdicts == UNDETERMINED))
+    tallies = (
+        marked.sum(axis=0).tolist() for marked in (profiles.held, profiles.ready, profiles.verdicts == UNDETERMINED)
+    )
     return [
         SkillCount(id=feature, name=name, mastered=mastered, ready=ready, undetermined=undetermined)
-        for (feature, name), mastered, ready, undetermined in zip(profiles.instrument.names.items(), *tallies, strict=True)
+        for (feature, name), mastered, ready, undetermined in zip(
+            profiles.instrument.names.items(), *tallies, strict=True
+        )
     ]
 
 

@@ -51,7 +51,9 @@ def leaf(rows: Sequence[T], number: int, size: int) -> Leaf[T]:
     return Leaf(rows[start : start + size], min(number, pages), pages, start + 1, len(rows))
 
 
-def page_of(findings: Findings, number: int, sort: str = "roster", skill: str = "", falling: bool = False) -> Leaf[Sheet]:
+def page_of(
+    findings: Findings, number: int, sort: str = "roster", skill: str = "", falling: bool = False
+) -> Leaf[Sheet]:
     """Sorted by the chance of a `skill`, or else by `sort`. In an order by results, those without one come last."""
     profiles, features = findings.profiles, [*findings.profiles.instrument.names]
     if skill and skill not in features:
@@ -61,7 +63,9 @@ def page_of(findings: Findings, number: int, sort: str = "roster", skill: str = 
         ordered = [findings.students[row] for row in sorted(range(len(keys)), key=keys.__getitem__, reverse=falling)]
         ordered += [student for those in findings.apart.values() for student in those]
     else:
-        ordered = sorted(findings.everyone, key=lambda one: one.label.casefold()) if sort == "name" else findings.everyone
+        ordered = (
+            sorted(findings.everyone, key=lambda one: one.label.casefold()) if sort == "name" else findings.everyone
+        )
         ordered = ordered[::-1] if falling else ordered
     page = leaf(ordered, number, max(5, min(_MOST_ROWS, _MOST_CELLS // len(features))))
     rows = {student.seat_id: row for row, student in enumerate(findings.students)}

@@ -116,7 +116,7 @@ def _mistake(question: Question, random: np.random.Generator) -> list[str]:
         return []
     if isinstance(question, Number):
         key = parse_number(question.key).value
-        return [str(key + [1, Fraction(1, key.denominator), key][random.integers(3)])]
+        return [str(key + [Fraction(1), Fraction(1, key.denominator), key][random.integers(3)])]
     wrong = [choice.id for choice in question.choices if choice.id not in _key(question)]
     return [wrong[random.integers(len(wrong))]] if wrong else []
 

@@ -54,7 +54,7 @@ class Occupancy:
         return Leaf(states, *page[1:])
 
     def drawn(self) -> tuple[hasse.Diagram, list[int]] | None:
-        """With the number of students on each node. A small poset is drawn whole; of a large one, the fullest states."""
+        """With the count of students on each node. A small poset is drawn whole; of a large one, the fullest states."""
         if not self._rows:
             return None
         counts = {state: len(rows) for state, rows in self._rows.items()}

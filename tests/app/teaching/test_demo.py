@@ -41,7 +41,10 @@ def test_its_logs_are_those_that_live_sessions_would_leave(make, transaction):
             item = log.instrument.item(given.item)
             assert mark(item, item.question, given.answer or None) == given.outcome
     for log in logs[:6]:
-        offers = [views.ask(log.instrument, log.strategy, log.session.seed, log.responses[:step]) for step in range(log.step + 1)]
+        offers = [
+            views.ask(log.instrument, log.strategy, log.session.seed, log.responses[:step])
+            for step in range(log.step + 1)
+        ]
         assert [offer.next[0].item for offer in offers[:-1]] == [given.item for given in log.responses]
         assert offers[-1].reason == log.offer.reason
 
@@ -62,4 +65,6 @@ def test_the_first_administrator_can_explore_it_and_every_page_says_simulated(ma
     assert all(lesson["apart"].values())
     assert lesson["extension"]
     assert len({group["skill"] for group in lesson["groups"]}) >= 3
-    assert "rose" in [skill["verdict"] for skill in api.get(f"/api/v1/assignments/{latest}/report/change").json()["skills"]]
+    assert "rose" in [
+        skill["verdict"] for skill in api.get(f"/api/v1/assignments/{latest}/report/change").json()["skills"]
+    ]

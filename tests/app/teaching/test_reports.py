@@ -171,7 +171,8 @@ def test_change_against_another_assignment_matches_skills_by_id(taught, class_of
     with transaction() as db:
         seat = db.query(Seat).filter_by(assignment_id=taught.id, subject_id=taught.seats[1].subject_id).one()
     taught.take(seat, set("ac"))
-    for taught.page, other in [(taught.page, taught.id), (f"/assignments/{taught.id}", earlier)]:
+    for own, other in [(earlier, taught.id), (taught.id, earlier)]:
+        taught.page = f"/assignments/{own}"
         change = report(taught, "/change")
         [student] = change["students"]
         assert (change["against"], [step["skill"] for step in student["gained"]], student["lost"]) == (other, ["a"], [])

@@ -54,7 +54,9 @@ def rename(db: Db, actor: Actor, group_id: str, name: str) -> Group:
 def enrol(db: Db, actor: Actor, group_id: str, people: Sequence[Person]) -> Enrolment:
     group = access.find(db, actor, group_id)
     done = groups.enrol(db, group, people)
-    if done.added or done.updated:
+    if done.added or done.returned:
+        _seat(db, group)
+    if done.updated:
         _follow(db, group)
     return done
 
@@ -74,9 +76,12 @@ def change_subject(db: Db, actor: Actor, group_id: str, subject_id: str, changes
     others = select(Subject).where(Subject.group_id == group_id, Subject.id != subject_id)
     if person.external_id and (other := db.scalar(others.where(Subject.external_id == person.external_id))):
         raise InvalidError(f"That id is taken by {other.label}.", "external_id")
+    returns = wanted.get("active") and not subject.active
     for part, value in (wanted | known_as).items():
         setattr(subject, part, value)
-    _follow(db, group)
+    if returns:
+        _seat(db, group)
+    _follow(db, group, subject)
     return subject
 
 
@@ -104,13 +109,20 @@ def remove(db: Db, actor: Actor, group_id: str) -> None:
     db.execute(delete(Group).where(Group.id == group.id))
 
 
-def _follow(db: Db, group: Group) -> None:
-    """Newcomers get seats, open attempts their time, and sessions their subject's present name."""
+def _seat(db: Db, group: Group) -> None:
     db.flush()
     for assignment in db.scalars(select(Assignment).where(Assignment.group_id == group.id)).all():
         seats.seat_everyone(db, assignment)
+
+
+def _follow(db: Db, group: Group, only: Subject | None = None) -> None:
+    """Open attempts get their subject's present extra time, and all attempts their present name."""
+    db.flush()
+    who = Subject.id == only.id if only else Subject.group_id == group.id
+    theirs = who, Seat.subject_id == Subject.id, Sitting.seat_id == Seat.id, Session.id == Sitting.session_id
+    under_way = select(Seat.assignment_id).where(*theirs, Session.status != "closed")
+    for assignment in db.scalars(select(Assignment).where(Assignment.id.in_(under_way))).all():
         timing.retime(db, assignment)
     label = func.coalesce(Subject.name, Subject.external_id)
-    theirs = Session.id == Sitting.session_id, Sitting.seat_id == Seat.id, Seat.subject_id == Subject.id
-    renaming = update(Session).where(*theirs, Subject.group_id == group.id, Session.subject != label)
-    db.execute(renaming.values(subject=label), execution_options={"synchronize_session": False})
+    renaming = update(Session).where(*theirs, Session.subject != label).values(subject=label)
+    db.execute(renaming, execution_options={"synchronize_session": False})

@@ -84,6 +84,10 @@ def test_assignments_follow_the_class(class_of, transaction):
         assert given.api.delete(f"/api/v1{path}").status_code == 409
     assert given.api.patch(f"/api/v1{first}", json={"active": False}).json()["name"] == "Al"
     assert given.api.get(f"/api/v1{given.page}").json()["seats"] == 1
+    later = {"group": given.group.id, "instrument": given.assignment.instrument_id}
+    later = given.api.post("/api/v1/assignments", json=later).json()["id"]
+    given.api.patch(f"/api/v1{first}", json={"active": True})
+    assert given.api.get(f"/api/v1/assignments/{later}").json()["seats"] == 2
 
 
 def test_an_unused_class_is_deleted_with_its_assignments(class_of):

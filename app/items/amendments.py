@@ -26,8 +26,7 @@ from app.sessions import keys
 from app.sessions.digest import Digest
 from app.sessions.keys import Amendments, Key
 from app.sessions.marking import delivered, rates_choices
-
-_CELLS = 2**21
+from core.simulation import batch_size
 
 _Written = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_ANSWER)]
 
@@ -121,7 +120,7 @@ def preview(db: Db, assigned: Assigned, name: str, change: Change) -> Preview:
 def _results_changed(instrument: Instrument, revised: list[tuple[Digest, list[Outcome]]]) -> int:
     model, changed = instrument.model, 0
     coded = cache(lambda name, outcome: outcomes.coded(instrument.items[name], outcome))
-    size = max(1, _CELLS // model.size)
+    size = batch_size(model)
     for batch in (revised[start : start + size] for start in range(0, len(revised), size)):
         shape = len(batch), max(len(new) for _, new in batch)
         items, codes = np.zeros(shape, np.intp), np.full(shape, np.nan)

@@ -53,10 +53,14 @@ class Session(Record):
     """
 
     __tablename__ = "sessions"
-    __table_args__ = (Index(None, "owner_id", "status"),)
+    __table_args__ = (
+        Index(None, "owner_id", "status"),
+        Index(None, "workspace_id", "id"),
+        Index(None, "instrument_id", "id"),
+    )
 
-    workspace_id: Mapped[str] = mapped_column(ForeignKey("workspaces.id"), index=True)
-    instrument_id: Mapped[str] = mapped_column(ForeignKey("instruments.id"), index=True)
+    workspace_id: Mapped[str] = mapped_column(ForeignKey("workspaces.id"))
+    instrument_id: Mapped[str] = mapped_column(ForeignKey("instruments.id"))
     owner_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
     subject: Mapped[str | None]
     strategy: Mapped[dict[str, Any]]

@@ -118,7 +118,7 @@ def test_a_preview_is_the_same_test_and_writes_nothing(app, class_of, student_of
     event.listen(app.state.database.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
     teacher.page = group.teacher.get(path)
     assert "Choose one answer" in group.teacher.post(path, data={"step": 0}).text
-    assert "You have mastered 0 of 2 skills" in teacher.finish("Wrong")
+    assert "Here is where to start" in teacher.finish("Wrong")
     assert {statement.split()[0] for statement in statements} == {"SELECT"}
     assert {group.teacher.get(path, params={"given": bad}).status_code for bad in ("{", '[["none"]]')} == {422}
     assert browser_of("examiner").get(path).status_code == 404

@@ -1,7 +1,7 @@
 """A change to how an item is scored: checking it, foreseeing what it does, and carrying it to the next version."""
 
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 import numpy as np
 from pydantic import BaseModel, Field, StringConstraints
@@ -26,7 +26,11 @@ from app.sessions import keys
 from app.sessions.digest import Digest
 from app.sessions.keys import Amendments, Key
 from app.sessions.marking import delivered, rates_choices
+from app.sessions.views import Reason, decision_of
 from core.simulation import batch_size
+
+_FORCED = "cut_short", "exhausted"
+"""Reasons for stopping that hold whatever the outcomes were."""
 
 _Written = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT_ANSWER)]
 
@@ -48,7 +52,7 @@ class Preview(BaseModel):
     revised: int = Field(description="Those whose outcome changes. Each gets a new revision.")
     raised: int
     lowered: int
-    results: int = Field(description="Those in which what is mastered or undetermined changes.")
+    results: int = Field(description="Those whose verdict on a skill changes, or is lost or gained.")
     by_hand: int = Field(description="Those whose outcome staff entered or corrected. Only voiding sets it aside.")
 
 
@@ -122,15 +126,18 @@ def _results_changed(instrument: Instrument, revised: list[tuple[Digest, list[Ou
     coded = cache(lambda name, outcome: outcomes.coded(instrument.items[name], outcome))
     size = batch_size(model)
     for batch in (revised[start : start + size] for start in range(0, len(revised), size)):
-        shape = len(batch), max(len(new) for _, new in batch)
+        shape = len(batch), max(len(own) for _, own in batch)
         items, codes = np.zeros(shape, np.intp), np.full(shape, np.nan)
-        for row, (digest, new) in enumerate(batch):
-            items[row, : len(new)] = [*map(model.item_code, digest["items"])]
-            codes[row, : len(new)] = [*map(coded, digest["items"], new)]
+        for row, (digest, own) in enumerate(batch):
+            items[row, : len(own)] = [*map(model.item_code, digest["items"])]
+            codes[row, : len(own)] = [*map(coded, digest["items"], own)]
         codes[np.isin(items, [*map(model.item_code, instrument.bank_rules.pilots)])] = np.nan
         decisions = instrument.loss.decisions(model.prior(len(batch)).tell(items, codes))
-        for (digest, _), (label, _) in zip(batch, decisions, strict=True):
-            changed += (list(label.holds), list(label.undetermined)) != (digest["holds"], digest["undetermined"])
+        for (digest, _), estimate, known in zip(batch, decisions, np.isfinite(codes).sum(axis=1).tolist(), strict=True):
+            reason = cast(Reason, digest["reason"]) if digest["reason"] in _FORCED else "corrected"
+            new = decision_of(instrument, estimate, None, reason, known)
+            moved = (new.holds, new.undetermined) != (digest["holds"], digest["undetermined"])
+            changed += new.conclusive != digest["conclusive"] or (new.conclusive and moved)
     return changed
 
 

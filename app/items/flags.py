@@ -33,7 +33,7 @@ def _of_key(item: Item, figures: ItemFigures, having: float) -> Iterator[Flag]:
         share = one.with_skills or 0
         popular = share > _MOST and share * having >= _AGREEING
         if popular and one.answer and one.outcome not in (best, None) and figures.z < -_Z / 2:
-            detail = f"About {percent(share)} of those with its skills gave one other answer."
+            detail = f"Of those with its skills, {percent(share)} gave one other answer."
             yield Flag(fault="key", title="This key may be wrong", detail=detail, answer=one.answer)
 
 

@@ -23,7 +23,7 @@ from app.sessions import digest
 from app.sessions import service as sessions
 from app.sessions.keys import Amendments
 from app.sessions.log import Log, read
-from app.sessions.tables import Session
+from app.sessions.tables import Entry, Session
 
 AT_ONCE = 40
 """So many attempts are done in the request itself, or in one transaction of a job."""
@@ -99,7 +99,7 @@ def _worked_out(db: Db, actor: Actor, session_ids: Sequence[str], wanted: Amendm
 def _store(db: Db, steps: Sequence[_Step]) -> None:
     """An attempt that has moved on since it was read stays behind."""
     changes = [digest.columns_of(after) | {"amendments": after.amendments or None} for _, after in steps]
-    entries = []
+    entries: list[Entry] = []
     for (before, after), columns in zip(steps, changes, strict=True):
         del columns["active_at"]
         claim = update(Session).where(Session.id == before.session.id, Session.length == len(before.entries))

@@ -155,7 +155,8 @@ def _figures(item: Item, answers: list[AnswerCount], total: _Sums) -> ItemFigure
         dont_know=sum(one.count for one in answers if one.answer == []),
         observed=_share(total.credit, total.count, 1),
         expected=_share(total.expected, total.count, 1),
-        z=(total.credit - total.expected) / total.squares**0.5 if total.squares else 0,
+        # The 1 keeps a run of small residuals, all on one side, from looking significant.
+        z=(total.credit - total.expected) / (total.squares + 1) ** 0.5,
         with_skills=_share(total.credit_has, total.has),
         without_skills=_share(total.credit - total.credit_has, total.count - total.has),
         answers=answers,

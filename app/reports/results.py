@@ -11,12 +11,12 @@ from app.database import Database, Db
 from app.files.writing import Table
 from app.instruments import service as instruments
 from app.instruments.instrument import Instrument
-from app.reports.summary import NOT_ENOUGH, Summary
+from app.reports.summary import NOT_ENOUGH, Summary, headline_of
 from app.sessions import access
 from app.sessions.digest import Digest, digest_of
 from app.sessions.log import Log, read
 from app.sessions.tables import Session
-from app.sessions.views import Decision, View
+from app.sessions.views import Decision
 
 AT_A_TIME = 500
 """Each batch of an export has a transaction of its own, which ends before its rows are sent."""
@@ -72,12 +72,7 @@ def _logs(db: Db, session_ids: Sequence[str]) -> list[Log]:
 
 
 def _headline(instrument: Instrument, digest: Digest) -> str:
-    decision = Decision.model_validate(digest)
-    marginals = dict(zip(instrument.names, digest["marginals"], strict=True))
-    return Summary(instrument, _BLANK.model_copy(update={"decision": decision, "marginals": marginals})).headline
-
-
-_BLANK = View.model_construct()
+    return headline_of(instrument, Decision.model_validate(digest))
 
 
 def _rows(database: Database, instrument: Instrument, visible: Select[Session]) -> Iterator[list[object]]:

@@ -12,7 +12,7 @@ from app.instruments.instrument import Instrument
 from app.instruments.kinds.network_document import NetworkDocument
 from app.instruments.kinds.poset_documents import SkillsDocument
 from app.instruments.outcomes import score_of
-from app.sessions.views import LikelyState, View
+from app.sessions.views import Decision, LikelyState, View
 from app.wording import counted, percent
 from core.arrays import Bools, Ints
 
@@ -54,17 +54,7 @@ class Summary:
             open_ended = "".join(f". {caution}: {listing(names)}" for caution, names in cautions.items() if names)
             unclear = NOT_ENOUGH if self.view.reason in (None, "cut_short") else "No clear diagnosis"
             return (self.name_of(decision) if decision.conclusive else unclear) + open_ended
-        if not decision.conclusive:
-            return NOT_ENOUGH
-        if not self.of_skills:
-            return f"In state {self.name_of(decision)}"
-        total, mastered = len(self.instrument.names), len(decision.state)
-        open_ended = f"; {len(decision.undetermined)} undetermined" if decision.undetermined else ""
-        if self.against_norms:
-            below = [bar.name for bar in self.bars if bar.verdict in ("ready", "lacks")]
-            return (f"Below expected: {listing(below)}" if below else "No area is below expected") + open_ended
-        levelled = total > len(getattr(self.instrument.document, "skills", ()))
-        return f"Has mastered {mastered} of {counted(total, 'skill level' if levelled else 'skill')}{open_ended}"
+        return headline_of(self.instrument, decision)
 
     @property
     def not_ruled_out(self) -> list[str]:
@@ -124,6 +114,21 @@ class Summary:
     @property
     def how_sure(self) -> str:
         return percent(self.view.decision.probability)
+
+
+def headline_of(instrument: Instrument, decision: Decision) -> str:
+    """Of a test of skills or states."""
+    if not decision.conclusive:
+        return NOT_ENOUGH
+    if instrument.document.kind != "skills":
+        return f"In state {describe(instrument, decision.state, decision.undetermined)}"
+    total, mastered = len(instrument.names), len(decision.state)
+    open_ended = f"; {len(decision.undetermined)} undetermined" if decision.undetermined else ""
+    if against_norms(instrument):
+        below = [name for one, name in instrument.names.items() if one not in decision.holds + decision.undetermined]
+        return (f"Below expected: {listing(below)}" if below else "No area is below expected") + open_ended
+    levelled = total > len(getattr(instrument.document, "skills", ()))
+    return f"Has mastered {mastered} of {counted(total, 'skill level' if levelled else 'skill')}{open_ended}"
 
 
 def against_norms(instrument: Instrument) -> bool:

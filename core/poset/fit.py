@@ -66,7 +66,7 @@ def fit_of(model: PosetModel, responses: Responses, subjects: int, scored: Bools
     given = _by_item(model, responses)
     shape, prior = (subjects, len(model.merged.prior)), model.merged.prior
     logs, careless, blind = np.zeros(shape), np.zeros(shape), np.zeros(subjects)
-    for code, (item, places, levels, own) in given.items():
+    for code, (_, places, levels, own) in given.items():
         if scored[code]:
             whose, either = responses.subjects[places], np.exp(own[:, [0, -1]]).mean(axis=1, keepdims=True)
             firsts = np.flatnonzero(np.diff(whose, prepend=-1))

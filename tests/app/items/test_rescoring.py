@@ -81,6 +81,7 @@ def test_a_test_that_stopped_on_evidence_now_gone_says_so(class_of):
     group = class_of(1, strategy=SHORT)
     log = group.take(0, 1)
     for given in log.responses:
+        assert group.api.post(f"/api/v1{group.page}/items/{given.item}/preview", json=VOID).json()["results"] == 1
         put(group, given.item, VOID)
     after = view(group, log)
     assert (after["reason"], after["decision"]["conclusive"]) == ("corrected", False)

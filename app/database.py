@@ -4,6 +4,7 @@ On both, a transaction reads what others have committed and takes no lock until 
 (hashing, inference) goes before the first write, and a race is settled by a constraint or a conditional update.
 """
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from importlib.resources import files
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from pydantic_core import from_json
 from sqlalchemy import Connection, Engine, create_engine, event, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -84,6 +86,17 @@ def upsert(db: Db, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
     return sqlite.insert(table) if db.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def _from_json(text: str | bytes) -> object:
+    """Pydantic's reader takes half the time, but refuses a lone surrogate, which the writer lets through."""
+    try:
+        return from_json(text)
+    except ValueError:
+        return json.loads(text)
+
+
+_OPTIONS = {"hide_parameters": True, "json_deserializer": _from_json}
+
+
 def _engine(address: str) -> Engine:
     try:
         url = make_url(address)
@@ -91,14 +104,14 @@ def _engine(address: str) -> Engine:
         url = make_url("unreadable://")
     if url.get_backend_name() in ("postgres", "postgresql"):
         url = url.set(drivername="postgresql+psycopg")
-        return create_engine(url, pool_size=CONNECTIONS, pool_pre_ping=True, hide_parameters=True)
+        return create_engine(url, pool_size=CONNECTIONS, pool_pre_ping=True, **_OPTIONS)
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InvalidError(
             "ASCERTAIN_DATABASE_URL must look like sqlite:///ascertain.db or postgresql://user@host/name."
         )
     # With this isolation level the driver sends BEGIN IMMEDIATE before the first write, and nothing before.
     connect = {"isolation_level": "IMMEDIATE", "timeout": 30}
-    engine = create_engine(url, pool_size=CONNECTIONS, connect_args=connect, hide_parameters=True)
+    engine = create_engine(url, pool_size=CONNECTIONS, connect_args=connect, **_OPTIONS)
 
     @event.listens_for(engine, "connect")
     def make_durable(connection: sqlite3.Connection, _: object) -> None:

@@ -36,8 +36,8 @@ from benchmarks.timing import Row
 
 STUDENTS, SESSIONS = 3000, 100_000
 _COPIED = "instruments", "groups", "subjects", "assignments", "seats", "sessions", "sittings"
-_ABOUT_CLASSES = re.compile(r"(/api/v1)?/(groups|assignments|sessions|instruments$|$)")
-_VARIANTS = {"/report": ["?groups=30"], "/report/map": ["?sort=mastered"]}
+_ABOUT_CLASSES = re.compile(r"(/api/v1)?/(groups|assignments|sessions|instruments$|instruments/.*/results|$)")
+_VARIANTS = {"/report": ["?groups=30"], "/report/map": ["?sort=mastered"], "/monitor": ["?results=true"]}
 
 
 def build(db: Db) -> dict[str, str]:
@@ -56,7 +56,8 @@ def build(db: Db) -> dict[str, str]:
     for copy in range(SESSIONS // (2 * STUDENTS)):
         _copy(db, f"0{copy:02}")
     found = {"group": group.id, "assignment": assigned.assignment.id, "seat": seat, "subject": subject}
-    return {f"{name}_id": value for name, value in (found | {"session": session}).items()}
+    found |= {"session": session, "instrument": instrument_id}
+    return {f"{name}_id": value for name, value in found.items()} | {"name": "q001"}
 
 
 def _copy(db: Db, prefix: str) -> None:
@@ -75,10 +76,12 @@ def _copy(db: Db, prefix: str) -> None:
 def paths(app: FastAPI, values: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Each GET route about classes, with its address. One with an unknown parameter raises, so none is missed."""
     for route in iter_route_contexts(app.routes):
-        if "GET" in (route.methods or ()) and _ABOUT_CLASSES.match(path := route.path or "") and "/console" not in path:
+        path = (route.path or "").replace(":path}", "}")
+        if "GET" in (route.methods or ()) and _ABOUT_CLASSES.match(path) and "/console" not in path:
             queries = next((more for end, more in _VARIANTS.items() if path.endswith(end)), [])
-            for query in ["", *queries]:
-                yield re.sub(r"\{\w+_id}", "{id}", path) + query, path.format_map(values) + query
+            forms = [path.replace("{kind}", kind) for kind in ("csv", "xlsx")] + [path + query for query in queries]
+            for form in dict.fromkeys(forms):
+                yield re.sub(r"\{\w+_id}", "{id}", form), form.format_map(values)
 
 
 def export_row(app: FastAPI, client: httpx2.Client, name: str, address: str) -> Row:

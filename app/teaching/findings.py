@@ -83,7 +83,8 @@ class Profiles:
     def starts(self) -> list[int | None]:
         """The feature that each should start on, if any is left."""
         firsts = self.priority[self.ready[:, self.priority].argmax(axis=1)].tolist()
-        return [first if self.ready[row, first] else None for row, first in enumerate(firsts)]
+        left: Bools = np.asarray(self.ready.any(axis=1))
+        return [first if some else None for first, some in zip(firsts, left.tolist(), strict=True)]
 
 
 class Findings(NamedTuple):

@@ -4,7 +4,7 @@ import json
 from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 from pydantic import BaseModel, Field, Json, TypeAdapter
 
 from app.accounts.access import SignedIn
@@ -19,10 +19,9 @@ from app.sessions import service as sessions
 from app.sessions.examinee import Posted
 from app.sessions.log import Log
 from app.web.context import Transaction
-from app.web.pages import Pages
+from app.web.pages import Pages, page_router
 
-# A post changes nothing, so it needs no CSRF token.
-router = APIRouter(include_in_schema=False)
+router = page_router()
 
 _ANSWERS: TypeAdapter[list[list[str] | None]] = TypeAdapter(Json[list[list[str] | None]])
 

@@ -13,7 +13,8 @@ from app.database import Database
 from app.errors import InvalidError
 
 OPEN = {"/healthz", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/api/v1/instrument.schema.json", "/sign-in"}
-BY_SECRET = {"/join/{secret}", "/t/{secret}"}
+BY_SECRET = {"/join/{secret}", "/t/{secret}", "/t/{secret}/pulse", "/join", "/a/{secret}"}
+BY_SECRET |= {f"/sit/{{seat_id}}{tail}" for tail in ("", "/start", "/leave", "/pulse")}
 
 
 def test_every_route_is_closed_unless_listed(app, stranger):

@@ -36,7 +36,8 @@ class Student:
         text = (page or self.page).text
         action, step = re.search(r'action="([^"]*)".*?name="step" value="(\d+)"', text, re.DOTALL).groups()
         place = re.findall(r"<span>(\w+)</span>", text).index(choice)
-        self.page = self.browser.post(html.unescape(action), data={"step": step, "answer": place})
+        token = dict(re.findall(r'name="(csrf)" value="(\w+)"', text))
+        self.page = self.browser.post(html.unescape(action), data={"step": step, "answer": place} | token)
         return self.page.text
 
     def finish(self, choice="Right"):

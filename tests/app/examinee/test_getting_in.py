@@ -94,6 +94,8 @@ def test_a_seat_opens_only_for_the_browser_that_holds_it(class_of, student_of, s
         assert student.browser.get(f"{student.here}/pulse").status_code == 403
     assert stranger.get(student.here).status_code == 403
     assert student.logs[0].responses == []
+    stranger.post(f"/sit/{group.seats[2].id}/start", data={"number": 1})
+    assert student_of(group.seats[2]).logs == []
 
 
 def test_a_finished_test_does_not_stay_open_for_long(class_of, student_of):

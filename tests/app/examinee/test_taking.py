@@ -117,7 +117,7 @@ def test_a_preview_is_the_same_test_and_writes_nothing(app, class_of, student_of
     teacher, path = student_of(group.seats[0], group.teacher), f"{group.page}/preview"
     event.listen(app.state.database.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
     teacher.page = group.teacher.get(path)
-    assert "Choose one answer" in group.teacher.post(path, data={"step": 0}).text
+    assert "Choose one answer" in group.teacher.submit(path, step=0).text
     assert "Here is where to start" in teacher.finish("Wrong")
     assert {statement.split()[0] for statement in statements} == {"SELECT"}
     assert {group.teacher.get(path, params={"given": bad}).status_code for bad in ("{", '[["none"]]')} == {422}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.app.assignments.conftest import class_of  # noqa: F401
 
-WHOLE = {"select": "fixed", "stop": {"min_items": 8, "max_items": 8}}
+WHOLE = {"select": "fixed", "stop": {"min_items": 8, "max_items": 8}, "constraints": {"variety": 0}}
 
 
 @pytest.fixture

@@ -60,8 +60,8 @@ def test_a_name_stays_text_in_both_formats(class_of, name):
         assert rows(group.teacher, f"{group.page}/{table}.csv")[0]["name"] == name.replace("=", "'=")
         content = group.teacher.get(f"{group.page}/{table}.xlsx").content
         sheet = (
-            CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-            .get_sheet_by_index(0)
+            CalamineWorkbook.from_filelike(io.BytesIO(content))
+            .get_sheet_by_index(0, load_merged_cells=False)
             .to_python()
         )
         assert sheet[1][:3] == ["0001", name, 1]

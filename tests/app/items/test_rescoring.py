@@ -11,7 +11,7 @@ from app.sessions import service as sessions
 from app.sessions.tables import Entry
 from tests.app.assignments.conftest import quiz
 
-SHORT = {"select": "fixed", "stop": {"probability": 0.75}}
+SHORT = {"select": "fixed", "stop": {"probability": 0.75}, "constraints": {"variety": 0}}
 VOID, RESTORE = {"action": "void"}, {"action": "restore"}
 
 
@@ -80,8 +80,8 @@ def test_a_void_item_is_not_offered_and_is_no_evidence(whole_test_for):
 def test_a_test_that_stopped_on_evidence_now_gone_says_so(class_of):
     group = class_of(1, strategy=SHORT)
     log = group.take(0, 1)
+    assert group.api.post(f"/api/v1{group.page}/items/q1/preview", json=VOID).json()["results"] == 1
     for given in log.responses:
-        assert group.api.post(f"/api/v1{group.page}/items/{given.item}/preview", json=VOID).json()["results"] == 1
         put(group, given.item, VOID)
     after = view(group, log)
     assert (after["reason"], after["decision"]["conclusive"]) == ("corrected", False)

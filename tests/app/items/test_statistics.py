@@ -12,7 +12,7 @@ def found(group):
 def test_a_wrong_key_leads_the_page_until_it_is_mended(class_of, pilot):
     document = quiz()
     document["items"][2]["pilot"] = pilot
-    strategy = {"select": "fixed", "stop": {"min_items": 7}, "constraints": {"pilots": 1}}
+    strategy = {"select": "fixed", "stop": {"min_items": 7}, "constraints": {"pilots": 1, "variety": 0}}
     group = class_of(12, document, strategy=strategy)
     for seat in range(12):
         group.take(seat, (lambda item: item.id != "q2") if seat < 8 else None)

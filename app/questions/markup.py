@@ -15,6 +15,7 @@ from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from app.questions.sanitising import sanitise
+from app.questions.speech import spoken
 
 _FORMULA_TOKENS = ("math_inline", "math_inline_double", "math_block")
 
@@ -59,7 +60,7 @@ def _html(text: str, image_names: tuple[str, ...], inline: bool) -> Markup:
     if "\n" not in text.strip() and _SIGN.match(text):
         text = "\\" + text.strip()
     convert = _MARKDOWN.renderInline if inline else _MARKDOWN.render
-    return sanitise(convert(text, {"image_names": image_names}))
+    return sanitise(convert(text, {"image_names": image_names, "inline": inline}))
 
 
 def _source(formula: Token) -> str:
@@ -78,7 +79,11 @@ def _mathml(formula: Token) -> str | None:
 def _render_formula(
     renderer: RendererHTML, tokens: Sequence[Token], index: int, options: OptionsDict, env: EnvType
 ) -> str:
-    return _mathml(tokens[index]) or f"<code>{escape(_source(tokens[index]))}</code>"
+    if not (mathml := _mathml(tokens[index])):
+        return f"<code>{escape(_source(tokens[index]))}</code>"
+    if not env["inline"]:
+        return mathml
+    return mathml.replace("<math", f'<math aria-label="{escape(spoken(mathml) or tokens[index].content)}"', 1)
 
 
 def _render_image(

@@ -11,9 +11,9 @@ _MATHML_TAGS = (
     "msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"
 )
 _MATHML_ATTRIBUTES = (
-    "accent accentunder columnspan depth display displaystyle fence form height largeop linethickness lspace "
-    "mathvariant maxsize minsize movablelimits notation rspace scriptlevel separator stretchy symmetric "
-    "voffset width"
+    "accent accentunder aria-label columnspan depth display displaystyle fence form height largeop linethickness "
+    "lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel separator stretchy "
+    "symmetric voffset width"
 )
 
 # The content security policy forbids style attributes. Those that lay out a table become classes

@@ -84,3 +84,15 @@ def test_nothing_needs_a_looser_content_security_policy(text):
 @pytest.mark.parametrize("text", ["2*3*4 = ?", "a*b*c", "(1+2)*3*(4+5)", "2**3**2", "- 3 + 4", "> 5", "# of sides"])
 def test_arithmetic_stays_as_typed(text):
     assert render(text).striptags() == text
+
+
+@pytest.mark.parametrize(
+    ("formula", "words"),
+    [
+        (r"2\frac{3}{4}", "2 and 3 over 4"),
+        (r"\frac{x+1}{2}", "(x + 1) over 2"),
+        (r"\sqrt{x}<y^2", "square root of x &lt; y to the power 2"),
+    ],
+)
+def test_a_formula_in_a_label_has_a_name_in_words(formula, words):
+    assert f'aria-label="{words}"' in render_inline(f"${formula}$").replace(" < ", " &lt; ")

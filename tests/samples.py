@@ -35,3 +35,13 @@ def model(document):
 
 def two_skills():
     return skills("ab", ["a", "b"] * 4)
+
+
+def batch(size=16, prior=0.02, **assay):
+    return {
+        "format": 1,
+        "kind": "pooling",
+        "title": "Monday's batch",
+        "specimens": [{"id": f"s{number}", "prior": prior} for number in range(1, size + 1)],
+        "assay": {"sensitivity": 0.95, "specificity": 0.99, "max_pool": 16} | assay,
+    }

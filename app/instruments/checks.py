@@ -15,15 +15,18 @@ _MOST_NAMED = 25
 
 class Check(BaseModel):
     states: int | None = Field(description="How many the items can tell apart; null if past 2^1000.")
-    features: int = Field(description="How many skills, states of a poset, or conditions there are.")
-    items: int
+    features: int = Field(description="How many skills, states of a poset, conditions or specimens there are.")
+    items: int = Field(description="For a batch, how many different pools there can be.")
     warnings: list[str]
 
 
 def check(instrument: Instrument) -> Check:
-    model = instrument.model
     states: int | None
-    if isinstance(model, PosetModel):
+    items = len(instrument.items)
+    if pooling := instrument.pooling:
+        specimens = len(pooling.specimens)
+        states, items, weaknesses = 2**specimens if specimens < 1000 else None, pooling.pools, pooling.weaknesses()
+    elif isinstance(model := instrument.model, PosetModel):
         states, weaknesses = len(model.merged.prior), posets.weaknesses(model, instrument.bank_rules.pilots)
     else:
         from app.instruments.kinds import networks
@@ -34,7 +37,7 @@ def check(instrument: Instrument) -> Check:
         states, weaknesses = networks.states(model), networks.weaknesses(instrument.network, model)
     findings = [*weaknesses, *_of_questions(instrument)]
     warnings = [f"{fault}: {names}." for fault, found in findings if (names := listing(found, _MOST_NAMED))]
-    return Check(states=states, features=len(instrument.names), items=len(instrument.items), warnings=warnings)
+    return Check(states=states, features=len(instrument.names), items=items, warnings=warnings)
 
 
 def _of_questions(instrument: Instrument) -> Weaknesses:

@@ -8,12 +8,13 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from app.errors import InvalidError
 from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.kinds.pooling_document import PoolingDocument
 from app.instruments.kinds.poset_documents import PosetDocument, SkillsDocument
 from app.wording import faults
 
 T = TypeVar("T")
 
-Document = Annotated[SkillsDocument | PosetDocument | NetworkDocument, Field(discriminator="kind")]
+Document = Annotated[SkillsDocument | PosetDocument | NetworkDocument | PoolingDocument, Field(discriminator="kind")]
 _DOCUMENT: TypeAdapter[Document] = TypeAdapter(Document)
 
 
@@ -34,7 +35,7 @@ def as_json(document: Document) -> dict[str, Any]:
 
 
 def as_text(document: Document) -> str:
-    """With a line for each item, skill and condition."""
+    """With a line for each item, skill, condition and specimen."""
     dump = partial(json.dumps, ensure_ascii=False)
     fields = [
         f" {dump(name)}: "

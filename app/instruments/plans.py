@@ -23,7 +23,7 @@ _SHARE_OF_LOSS = 0.01
 
 def assumed_cost(instrument: "Instrument") -> float | None:
     """What each item costs if none says. Against a loss of 1, the usual cost of 1 would end every test at once."""
-    if any(item.cost is not None for item in instrument.items.values()):
+    if instrument.pooling or any(item.cost is not None for item in instrument.items.values()):
         return None
     loss = instrument.loss
     if isinstance(loss, ZeroOne):
@@ -44,6 +44,8 @@ def problem_of(instrument: "Instrument", model: Model, max_items: int, cost: flo
 
 
 def remedy(instrument: "Instrument") -> str:
+    if instrument.pooling:
+        return " The rule information suits any batch."
     return " The rule lookahead plans on any instrument." if instrument.items else ""
 
 

@@ -46,6 +46,8 @@ class Review(Check):
 
 def review(instrument: Instrument) -> Review:
     """A network's conditions with the same links are named among the warnings."""
+    if instrument.pooling:
+        return Review(**dict(check(instrument)), confused=0, groups=[], coverage=[], weak=[])
     model, document = instrument.model, instrument.document
     confused, groups = 0, []
     if isinstance(document, NetworkDocument):

@@ -6,9 +6,13 @@ from pydantic import AfterValidator, Field, model_validator
 
 from app.errors import InvalidError, listing
 from app.instruments.fields import Name, Part
+from core.pooling.calls import Thresholds
+from core.pooling.rounds import MAX_ROUNDS
 from core.stopping import MAX_ITEMS
 
 LIMITS = {"min_items", "max_items"}
+_ONLY_FOR_POOLS = {"miss", "max_rounds", "max_aliquots", "pools_a_round", "confirm"}
+_FOR_POOLS = {"probability", "max_items", *_ONLY_FOR_POOLS}
 
 PLANNED = {"lookahead": "Looking ahead, weighing costs against errors", "optimal": "The optimal strategy"}
 """These know when to stop, so they need no stopping rule."""
@@ -35,6 +39,7 @@ NETWORK_RULES = {
     "target": "Ruling one condition in or out",
     **_BASELINES,
 }
+POOLING_RULES = {"information": "Information", "halving": "Halving", **PLANNED, **_BASELINES}
 RULES = POSET_RULES | NETWORK_RULES
 
 Inference = Literal["exact", "sampling", "bp", "max_product"]
@@ -50,9 +55,15 @@ RuleName = Annotated[str, AfterValidator(_is_a_rule), Field(json_schema_extra={"
 
 
 class Stop(Part):
-    """Stop as soon as a rule holds. This replaces the default rules, unless it gives only limits of length."""
+    """Stop as soon as a rule holds. This replaces the default rules, unless it gives only limits of length.
 
-    probability: float | None = Field(default=None, gt=0, le=1, description="Of the likeliest state.")
+    A batch stops when every specimen is called, and keeps each threshold and limit that is not given.
+    """
+
+    probability: float | None = Field(default=None, gt=0, le=1, description="Of the likeliest state; in a batch, for a specimen to be positive.")
+    miss: float | None = Field(
+        default=None, gt=0, le=0.5, description="In a batch, the greatest share of positives that may be cleared."
+    )
     settled: float | None = Field(
         default=None, gt=0, le=1, description="The chance that the remaining items would leave the decision as it is."
     )
@@ -61,6 +72,7 @@ class Stop(Part):
     information: float | None = Field(default=None, ge=0, description="The most that any item would give, in nats.")
     min_items: int = Field(default=1, ge=0, le=MAX_ITEMS)
     max_items: int | None = Field(default=None, ge=1, le=MAX_ITEMS)
+    max_rounds: int | None = Field(default=None, ge=1, le=MAX_ROUNDS, description="Of pools, in a batch.")
 
     @model_validator(mode="after")
     def _limits_agree(self) -> Self:
@@ -80,6 +92,9 @@ class Constraints(Part):
     variety: float = Field(default=0, ge=0, lt=1, description="Items within this share of the best take turns.")
     pilots: int = Field(default=2, ge=0, le=100, description="How many pilot items a test gives, if there are any.")
     seen: list[Name] = Field(default=[], max_length=MAX_ITEMS, description="From an earlier test: others go first.")
+    max_aliquots: int | None = Field(default=None, ge=1, le=MAX_ITEMS, description="The most pools for one specimen.")
+    pools_a_round: int | None = Field(default=None, ge=1, le=MAX_ITEMS, description="The most pools in one round.")
+    confirm: bool = Field(default=False, description="Whether a specimen must test positive alone to be called so.")
 
 
 class StrategyChoice(Part):
@@ -122,8 +137,27 @@ class StrategyInForce(Part):
             constraints=self.constraints.model_copy(update=constraints),
         )
 
+    def for_batch(self, choice: StrategyChoice | None) -> "StrategyInForce":
+        """`but`, where the two thresholds are no alternatives: neither can be dropped."""
+        choice = choice or StrategyChoice()
+        given = (choice.stop or Stop()).model_dump(exclude_unset=True)
+        kept = {name: value for name, value in given.items() if value is not None or name.startswith("max_")}
+        return self.but(choice.model_copy(update={"stop": Stop(**self.stop.model_dump() | kept)}), self.stop)
+
+    def must_suit(self, *, batch: bool) -> None:
+        given = self.stop.model_dump(exclude_defaults=True) | self.constraints.model_dump(exclude_defaults=True)
+        if not batch and (unsuited := given.keys() & _ONLY_FOR_POOLS):
+            raise InvalidError(f"Only a batch of specimens has {listing(sorted(unsuited))} in its strategy.")
+        if batch and (unsuited := given.keys() - _FOR_POOLS):
+            raise InvalidError(
+                f"A batch has no {listing(sorted(unsuited))} in its strategy. It takes {listing(sorted(_FOR_POOLS))}."
+            )
+        if batch and not 0.5 < (self.stop.probability or 0) < 1:
+            raise InvalidError("The probability at which a specimen is positive must be over 0.5 and under 1.")
+
 
 DEFAULT = StrategyInForce(select="agreement", stop=Stop(probability=0.95, settled=0.98))
+POOLING_DEFAULT = StrategyInForce(stop=Stop(probability=Thresholds.probability, miss=Thresholds.miss))
 NETWORK_DEFAULT = StrategyInForce(stop=Stop(probability=0.95, information=0.001))
 # With exactly one condition, every rare finding says a little about "unlisted", so a lower floor is reached late.
 EXCLUSIVE_DEFAULT = StrategyInForce(stop=Stop(probability=0.95, information=0.02))

@@ -14,7 +14,7 @@ from app.instruments.documents import validated
 from app.instruments.strategies import LIMITS, StrategyChoice, StrategyInForce
 
 _CHOICE = TypeAdapter(StrategyChoice)
-_PERCENTAGES = {"probability", "settled", "confidence", "exposure", "variety"}
+_PERCENTAGES = {"probability", "miss", "settled", "confidence", "exposure", "variety"}
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
 
 

@@ -9,8 +9,7 @@ import numpy as np
 
 from app.errors import listing
 from app.instruments.instrument import Instrument
-from app.instruments.kinds.network_document import NetworkDocument
-from app.instruments.kinds.poset_documents import SkillsDocument
+from app.instruments.kinds.poset_documents import PosetDocument, SkillsDocument
 from app.instruments.outcomes import score_of
 from app.sessions.views import Decision, LikelyState, View
 from app.wording import counted, percent
@@ -80,7 +79,7 @@ class Summary:
 
     @property
     def why_stopped(self) -> str:
-        stop = self.view.strategy.stop
+        stop, batch = self.view.strategy.stop, self.instrument.pooling
         return {
             None: "",
             "probability": f"The result became at least {(stop.probability or 0) * 100:g}% likely.",
@@ -88,11 +87,14 @@ class Summary:
             "confidence": f"Each part of the result became at least {(stop.confidence or 0) * 100:g}% likely.",
             "risk": f"The expected loss fell to {stop.risk or 0:g} or less.",
             "cost": "No remaining item was worth its cost.",
-            "max_items": "The test reached its greatest length.",
-            "exhausted": "Every item has been given.",
+            "max_items": "The batch used all its pools." if batch else "The test reached its greatest length.",
+            "exhausted": "No further pool can be run." if batch else "Every item has been given.",
             "uninformative": "No remaining item would tell enough to be worth giving.",
             "corrected": "It stopped on a response that has since been corrected, rescored or voided.",
             "out_of_time": "The time ran out, or was called, before the test was done.",
+            "resolved": "Every specimen is called.",
+            "max_rounds": "The batch reached its last round.",
+            "conflict": "Some results contradict each other.",
             "cut_short": "The session was ended before the evidence was enough.",
         }[self.view.reason]
 
@@ -117,7 +119,11 @@ class Summary:
 
 
 def headline_of(instrument: Instrument, decision: Decision) -> str:
-    """Of a test of skills or states."""
+    """Of a test of skills or states, or of a batch."""
+    if instrument.pooling:
+        positive, unresolved = len(decision.state), len(decision.undetermined)
+        calls = f"{positive:,} positive, {len(instrument.names) - positive - unresolved:,} negative"
+        return f"{calls}, {unresolved:,} unresolved" if unresolved else calls
     if not decision.conclusive:
         return NOT_ENOUGH
     if instrument.document.kind != "skills":
@@ -139,7 +145,7 @@ def against_norms(instrument: Instrument) -> bool:
 
 
 def order_of(instrument: Instrument) -> dict[str, list[str]]:
-    assert not isinstance(instrument.document, NetworkDocument)
+    assert isinstance(instrument.document, SkillsDocument | PosetDocument)
     return instrument.document.order
 
 
@@ -169,6 +175,8 @@ def describe(instrument: Instrument, names: list[str], undetermined: list[str]) 
     shown = [instrument.names[name] for name in names]
     if instrument.document.kind == "poset":
         return " or ".join(shown) if len(shown) <= 3 else f"{shown[0]} or one of {len(shown) - 1} others"
+    if instrument.pooling:
+        return f"Positive: {listing(shown)}" if shown else "No specimen is positive"
     if instrument.network:
         either = listing(instrument.names[name] for name in undetermined)
         parts = [*shown, f"undecided among {either}"] if either else shown

@@ -10,6 +10,7 @@ from app.accounts.actor import Actor
 from app.accounts.tables import User
 from app.database import Db, upsert
 from app.errors import ForbiddenError, InvalidError, NotFoundError
+from app.instruments import service as instruments
 from app.paging import Batch, Window, newest
 from app.sessions.log import Given, Log, read
 from app.sessions.tables import Session, Share
@@ -42,7 +43,7 @@ def by_link(db: Db, secret: str) -> Log:
 
 def linked(db: Db, secret: str) -> Session:
     session = db.scalar(select(Session).where(Session.secret == secret))
-    if session is None:
+    if session is None or instruments.load(db, session.instrument_id).pooling:
         raise NotFoundError(NO_SUCH_LINK)
     return session
 
@@ -61,6 +62,7 @@ def every(db: Db, actor: Actor, instrument_id: str) -> Iterator[Log]:
 def replace_link(db: Db, actor: Actor, session_id: str) -> Log:
     """For a link that reached the wrong person. The old one stops working."""
     log = to_change(db, actor, session_id)
+    log.instrument.must_not_be_a_batch("An examinee’s link")
     log.session.secret = new_secret()
     return log
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from app.accounts.access import Caller
 from app.accounts.actor import Actor
 from app.instruments.fields import Name, Part
+from app.instruments.kinds.pooling_document import MAX_BATCH
 from app.instruments.outcomes import Outcome
 from app.sessions import access, service
 from app.sessions.log import Conclusion, Given, Log, Remarks, Status, Why
@@ -17,8 +18,11 @@ from app.sessions.views import View
 from app.settings import Settings
 from app.web.context import Configuration, Paging, Transaction
 from app.web.lists import Listing
+from core.stopping import MAX_ITEMS
 
 router = APIRouter(tags=["Sessions"])
+
+Pool = Annotated[list[Name], Field(max_length=MAX_BATCH)]
 
 
 class Change(Part):
@@ -26,10 +30,19 @@ class Change(Part):
 
 
 class NewResponse(Remarks, Change):
-    item: Name = Field(description="Any item, not only the one offered.")
+    item: Name | Pool = Field(description="Any item, not only the one offered. A pool is a list of specimen ids.")
     outcome: Outcome = Field(
         description="1 for right or present, 0 for wrong or absent, a category or a score; null for unknown."
     )
+
+
+class PoolResult(Part):
+    item: Pool
+    outcome: Outcome = Field(description="1 for positive, 0 for negative, null for invalid.")
+
+
+class Results(Change):
+    results: list[PoolResult] = Field(min_length=1, max_length=MAX_ITEMS)
 
 
 class Undo(Change):
@@ -58,7 +71,7 @@ class SessionSummary(BaseModel):
 
 
 class SessionView(Conclusion, View, SessionSummary):
-    link: str | None = Field(description="The examinee's page. Null for those who may only see the session.")
+    link: str | None = Field(description="The examinee's page. Null for a batch, and for those who may only see the session.")
     seed: int
     revision: int = Field(description="0 until it is closed, then 1, and one more for each later correction or close.")
     responses: list[Given]
@@ -75,11 +88,12 @@ def _summary(session: Session, status: str) -> SessionSummary:
 
 
 def _view(log: Log, actor: Actor, settings: Settings) -> SessionView:
+    linked = access.may_change(actor, log.session) and not log.instrument.pooling
     return SessionView(
         **dict(_summary(log.session, log.status)),
         **dict(log.view),
         **dict(log.conclusion),
-        link=settings.public_url + log.link if access.may_change(actor, log.session) else None,
+        link=settings.public_url + log.link if linked else None,
         seed=log.session.seed,
         revision=len(log.revisions),
         responses=access.responses_for(actor, log),
@@ -114,6 +128,19 @@ def add_response(
 ) -> SessionView:
     """Safe to retry: the same request again changes nothing. Another response for a used step gets 409."""
     return _view(service.respond(db, actor, session_id, told.step, told.item, told.outcome, told), actor, settings)
+
+
+@router.post("/sessions/{session_id}/results")
+def add_results(session_id: str, told: Results, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
+    """Several results of a batch at once: all are recorded, or none. Safe to retry."""
+    results = [(result.item, result.outcome) for result in told.results]
+    return _view(service.record_results(db, actor, session_id, told.step, results), actor, settings)
+
+
+@router.post("/sessions/{session_id}/drop-round")
+def drop_round(session_id: str, told: Change, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
+    """Give up the outstanding pools of a batch's round, and plan the next from the results so far."""
+    return _view(service.drop_round(db, actor, session_id, told.step), actor, settings)
 
 
 @router.post("/sessions/{session_id}/corrections")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_serializer
 from sqlalchemy import select
 
 from app.database import Db
@@ -18,11 +18,12 @@ from app.instruments.instrument import Instrument
 from app.instruments.kinds.base import Item
 from app.instruments.outcomes import Outcome
 from app.instruments.strategies import StrategyInForce
-from app.sessions import keys, views
+from app.sessions import keys, rounds, views
 from app.sessions.clock import Clock, clock_of
 from app.sessions.tables import Entry, Session
-from app.sessions.views import Offer, View
+from app.sessions.views import ItemName, Offer, View
 from core.belief import Belief
+from core.pooling.model import SEPARATOR
 
 CHANGES = ("response", "correction", "undo", "reoffer")
 """The kinds of entry that `step` counts."""
@@ -47,13 +48,18 @@ class Given(Remarks):
     """A response in force."""
 
     step: int = Field(description="The step at which it was given. Corrections and undos name it by this.")
-    item: str
+    item: ItemName
     outcome: Outcome
+    round: int | None = Field(default=None, description="In a batch, the round in which it came.")
     answer: list[str] | None = Field(None, description="As the examinee gave it. Viewers do not get it.")
     dont_know: bool = False
     corrected: bool = False
     rescored: bool = Field(default=False, description="A new key changed the outcome.")
     void: bool = Field(default=False, description="The item was voided, so the outcome is null.")
+
+    @field_serializer("item")
+    def _pool_as_list(self, item: str) -> str | list[str]:
+        return item if self.round is None else item.split(SEPARATOR)
 
     @property
     def by_key(self) -> bool:
@@ -122,6 +128,7 @@ class Log:
                     step=entry.step,
                     item=entry.item,
                     outcome=entry.outcome,
+                    round=self._offered_before(entry)["round"] if self.instrument.pooling else None,
                     answer=entry.answer,
                     dont_know=entry.answer == [],
                     **remarks,
@@ -138,6 +145,13 @@ class Log:
     @cached_property
     def offer(self) -> Offer:
         return Offer.model_validate(next(entry.offer for entry in reversed(self.entries) if entry.offer))
+
+    def offer_at(self, step: int) -> Offer:
+        """The one that stood when this step was used."""
+        return Offer.model_validate(self._offered_before(self.changes[step]))
+
+    def _offered_before(self, entry: Entry) -> dict[str, Any]:
+        return next(offer for number in reversed(range(entry.number)) if (offer := self.entries[number].offer))
 
     @property
     def offered(self) -> Item | None:
@@ -209,7 +223,8 @@ class Log:
         return views.progress_of(self.instrument, self.strategy, self.responses).belief
 
     def view_with(self, offer: Offer) -> View:
-        return views.view(self.instrument, self.strategy, self.responses, offer, self.step)
+        view = rounds.view if self.instrument.pooling else views.view
+        return view(self.instrument, self.strategy, self.responses, offer, self.step)
 
     def extended(self, entry: Entry) -> "Log":
         """This log with one more entry, which is given its place. Nothing is stored."""

@@ -18,11 +18,12 @@ from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
 from app.instruments.outcomes import Outcome, checked
 from app.instruments.strategies import StrategyChoice
-from app.sessions import access, digest, keys, views
+from app.sessions import access, digest, keys, rounds, views
 from app.sessions.log import Conclusion, Log, Remarks, read
 from app.sessions.marking import delivered, mark
 from app.sessions.tables import Entry, Session
-from app.sessions.views import Offer, Reason
+from app.sessions.views import Offer, Ranked, Reason
+from core.stopping import MAX_ITEMS
 
 SEEDS = 2**53
 """Every JSON reader keeps a whole number below this exactly."""
@@ -69,12 +70,50 @@ def opened(db: Db, session: Session, actor: Actor | None, context: Sequence[str]
     return log
 
 
-def respond(db: Db, actor: Actor, session_id: str, step: int, item: str, outcome: Outcome, remarks: Remarks) -> Log:
+def respond(
+    db: Db, actor: Actor, session_id: str, step: int, item: str | Sequence[str], outcome: Outcome, remarks: Remarks
+) -> Log:
     def change(log: Log) -> Log:
         entry = _response(log, actor, item, outcome, remarks)
-        return log if _is_repeat(log, step, entry) else _told(log, entry, item)
+        return log if _is_repeat(log, step, entry) else _told(log, entry, str(entry.item))
 
     return _store(db, access.to_change(db, actor, session_id), change)
+
+
+def record_results(
+    db: Db, actor: Actor, session_id: str, step: int, results: Sequence[tuple[str | Sequence[str], Outcome]]
+) -> Log:
+    """Several pools of a batch with their outcomes: all or none. They take the steps from `step` on."""
+
+    def change(log: Log) -> Log:
+        if not results:
+            raise InvalidError("There is no result to record.")
+        if len(log.responses) + len(results) > MAX_ITEMS:
+            raise InvalidError(f"A session holds at most {MAX_ITEMS:,} responses.")
+        entries = [_response(log, actor, pool, outcome, Remarks()) for pool, outcome in results]
+        if step < log.step and all(_is_logged(log, at, entry) for at, entry in enumerate(entries, step)):
+            return log
+        _must_be_open_at(log, step)
+        return _with_round(log, entries, rounds.without(log.offer.next, [str(entry.item) for entry in entries]))
+
+    return _store(db, _batch(db, actor, session_id), change)
+
+
+def drop_round(db: Db, actor: Actor, session_id: str, step: int) -> Log:
+    """Give up a batch's outstanding pools, and plan the next round from the results so far."""
+
+    def change(log: Log) -> Log:
+        entry = _entry("reoffer", actor)
+        return log if _is_repeat(log, step, entry) or not log.offer.next else _with_round(log, [entry], [])
+
+    return _store(db, _batch(db, actor, session_id), change)
+
+
+def _batch(db: Db, actor: Actor, session_id: str) -> Log:
+    log = access.to_change(db, actor, session_id)
+    if not log.instrument.pooling:
+        raise InvalidError("Only a batch of specimens has rounds.")
+    return log
 
 
 def set_context(db: Db, actor: Actor, session_id: str, context: Sequence[str]) -> Log:
@@ -90,7 +129,7 @@ def correct(db: Db, actor: Actor, session_id: str, step: int, target: int, outco
     """After the close, this makes a new revision of the report."""
     log = access.to_change(db, actor, session_id)
     outcome = checked(log.item_at(target), outcome)
-    entry = _entry("correction", actor, target=target, outcome=outcome, details=_details(outcome, remarks))
+    entry = _entry("correction", actor, target=target, outcome=outcome, details=_details(log, outcome, remarks))
     return _amend(db, actor, log, step, entry)
 
 
@@ -201,14 +240,17 @@ def _in_context(log: Log, actor: Actor | None, context: Sequence[str]) -> Log:
     return log
 
 
-def _response(log: Log, actor: Actor | None, item: str, outcome: Outcome, remarks: Remarks) -> Entry:
-    if item in log.instrument.factors:
+def _response(log: Log, actor: Actor | None, name: str | Sequence[str], outcome: Outcome, remarks: Remarks) -> Entry:
+    item = log.instrument.item(name)
+    if item.id in log.instrument.factors:
         remarks = Remarks(presenting=True)
-    outcome = checked(log.instrument.item(item), outcome)
-    return _entry("response", actor, item=item, outcome=outcome, details=_details(outcome, remarks))
+    outcome = checked(item, outcome)
+    return _entry("response", actor, item=item.id, outcome=outcome, details=_details(log, outcome, remarks))
 
 
-def _details(outcome: Outcome, remarks: Remarks) -> dict[str, object] | None:
+def _details(log: Log, outcome: Outcome, remarks: Remarks) -> dict[str, object] | None:
+    if log.instrument.pooling and (remarks.presenting or remarks.status):
+        raise InvalidError("A pool takes only an outcome: 1, 0, or null if invalid. An awaited one needs no entry.")
     if remarks.status and outcome is not None:
         raise InvalidError(f"The status {remarks.status} goes with a null outcome.")
     return remarks.model_dump(include=set(Remarks.model_fields), exclude_defaults=True) or None
@@ -225,16 +267,21 @@ def _entry(kind: str, actor: Actor | None, **columns: object) -> Entry:
 
 def _is_repeat(log: Log, step: int, entry: Entry) -> bool:
     """Whether this very entry is logged at `step` already. If not, the step must be free to use."""
-    if step < log.step:
-        logged = log.changes[step]
-        if all(
-            getattr(logged, part) == getattr(entry, part) for part in ("kind", "item", "outcome", "target", "details")
-        ):
-            return True
-    if log.closings and entry.kind != "correction":
+    if _is_logged(log, step, entry):
+        return True
+    (_must_be_at if entry.kind == "correction" else _must_be_open_at)(log, step)
+    return False
+
+
+def _is_logged(log: Log, step: int, entry: Entry) -> bool:
+    parts = "kind", "item", "outcome", "target", "details"
+    return step < log.step and all(getattr(log.changes[step], part) == getattr(entry, part) for part in parts)
+
+
+def _must_be_open_at(log: Log, step: int) -> None:
+    if log.closings:
         raise ConflictError("The session is closed. Its responses can still be corrected.")
     _must_be_at(log, step)
-    return False
 
 
 def _must_be_at(log: Log, step: int) -> None:
@@ -243,9 +290,30 @@ def _must_be_at(log: Log, step: int) -> None:
 
 
 def _with_offer(log: Log, entry: Entry) -> Log:
+    if log.instrument.pooling:
+        return _with_round(log, [entry], _outstanding(log, entry))
     log = log.extended(entry)
     void = keys.void_in(log.amendments)
     entry.offer = views.ask(log.instrument, log.strategy, log.session.seed, log.responses, void).model_dump()
+    return log
+
+
+def _outstanding(log: Log, entry: Entry) -> list[Ranked]:
+    """After this entry. A pool that was offered awaits a result again when its own is withdrawn."""
+    if entry.kind == "start":
+        return []
+    if entry.kind == "undo" and entry.target is not None:
+        name = log.changes[entry.target].item
+        return [*[ranked for ranked in log.offer_at(entry.target).next if ranked.item == name][:1], *log.offer.next]
+    return rounds.without(log.offer.next, [entry.item] if entry.item else [])
+
+
+def _with_round(log: Log, entries: Sequence[Entry], outstanding: Sequence[Ranked]) -> Log:
+    current = log.offer.round if outstanding else None
+    for entry in entries:
+        log = log.extended(entry)
+    offer = rounds.ask(log.instrument, log.strategy, log.session.seed, log.responses, outstanding, current)
+    entries[-1].offer = offer.model_dump()
     return log
 
 

@@ -20,8 +20,10 @@ class Entry(Base):
     | undo | `target`, `offer` |
     | close | `result`; each close after the first is a revision of the report |
     | amendment | in `details`, all the `amendments` now in force, and `why` if a revision follows; perhaps `offer` |
-    | reoffer | `offer`, after an amendment overturned the one that stood |
+    | reoffer | `offer`, after an amendment overturned the one that stood, or the rest of a round was dropped |
     | reopen | nothing; the session goes on from its last offer |
+
+    Of the results of a batch that were recorded together, only the last has an `offer`.
 
     `author` is the name of the person or key, and is null for the examinee. `step` is the session's step before
     the entry, and `target` the step of an earlier response. `details` holds the `Remarks` on a response or a

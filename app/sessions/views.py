@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal, Protocol, cast
+from typing import Annotated, Literal, Protocol, cast
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field, field_serializer
 
 from app.errors import InvalidError, listing
 from app.instruments import outcomes
@@ -20,6 +20,7 @@ from core import stopping
 from core.arrays import Floats
 from core.belief import Estimate, Model
 from core.conflicts import conflicting
+from core.pooling.model import SEPARATOR
 from core.progress import Progress, Response, seeds_for
 from core.selection import TIE
 
@@ -38,7 +39,13 @@ Reason = Literal[
     "cut_short",
     "out_of_time",
     "corrected",
+    "resolved",
+    "max_rounds",
+    "conflict",
 ]
+CallName = Literal["negative", "positive", "unresolved"]
+ItemName = Annotated[str, BeforeValidator(lambda item: SEPARATOR.join(item) if isinstance(item, list) else item)]
+"""In JSON a pool is a list of ids."""
 
 
 class Told(Protocol):
@@ -53,16 +60,28 @@ class Told(Protocol):
 
 
 class Ranked(BaseModel):
-    item: str
+    item: ItemName
+    score: float
+
+
+class RankedPool(BaseModel):
+    item: list[str]
     score: float
 
 
 class Offer(BaseModel):
-    next: list[Ranked] = Field(description="The best items to give next, best first.")
+    next: list[Ranked] = Field(description="The best items to give next, best first; in a batch, all the outstanding pools of the round.")
     reason: Reason | None = Field(
         description="Why to stop; `cut_short` if closed before any rule held, `out_of_time` if its deadline came "
         "first, `corrected` if none holds since."
     )
+    round: int | None = Field(default=None, description="In a batch, the round under way; once done, the last.")
+
+    @field_serializer("next")
+    def _with_pools_as_lists(self, offered: list[Ranked]) -> list[Ranked] | list[RankedPool]:
+        if self.round is None:
+            return offered
+        return [RankedPool(item=ranked.item.split(SEPARATOR), score=ranked.score) for ranked in offered]
 
 
 class LikelyState(BaseModel):
@@ -89,8 +108,9 @@ class View(Cautions, Offer):
     exact: bool
     calibrated: bool = Field(description="False if the instrument's numbers are defaults or illustrative.")
     marginals: dict[str, float] = Field(
-        description="Of each skill or condition; in a poset, of being at or above a state."
+        description="Of each skill, condition or specimen; in a poset, of being at or above a state."
     )
+    calls: dict[str, CallName] | None = Field(default=None, description="In a batch, of each specimen.")
     states: list[LikelyState] = Field(description="The likeliest few.")
     decision: Decision
     conflict: Conflict | None

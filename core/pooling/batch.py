@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
+from core.conflicts import conflicting
 from core.errors import ModelError
 from core.pooling import rounds, subsets
 from core.pooling.calls import Call, History, Thresholds
@@ -30,11 +31,13 @@ _Told = tuple[tuple[int, float | None], ...]
 class Knowledge(NamedTuple):
     marginals: Floats
     history: History
+    doubted: Bools
+    """Whether the specimen's block has a result that was set aside. Another may be the wrong one, so it gets no call."""
     conflicts: int
     """How many results were impossible given the earlier ones, and so were set aside."""
 
     def calls(self, thresholds: Thresholds) -> Ints:
-        return thresholds.calls(self.marginals, self.history)
+        return np.where(self.doubted, Call.UNRESOLVED, thresholds.calls(self.marginals, self.history))
 
 
 class _Block(NamedTuple):
@@ -70,9 +73,9 @@ class Batch:
 
     def known(self, results: Sequence[Result]) -> Knowledge:
         parts = list(map(_known, self._blocks, self._told(results)))
-        columns = zip(*((part.marginals, *part.history) for part in parts), strict=True)
-        marginals, *history = (np.concatenate(column)[self._order] for column in columns)
-        return Knowledge(marginals, History._make(history), sum(part.conflicts for part in parts))
+        columns = zip(*((part.marginals, part.doubted, *part.history) for part in parts), strict=True)
+        marginals, doubted, *history = (np.concatenate(column)[self._order] for column in columns)
+        return Knowledge(marginals, History._make(history), doubted, sum(part.conflicts for part in parts))
 
     def ask(self, procedure: Procedure, results: Sequence[Result], done: int, seed: int) -> list[tuple[Pool, float]]:
         """The pools of the round after `done` rounds, with their scores. None, if no more can or need be run."""
@@ -102,6 +105,14 @@ class Batch:
         parts = zip(self._blocks, self._told(results), self.blocks, strict=True)
         return math.prod(_chance_of(block, told, tuple(calls[places].tolist())) for block, told, places in parts)
 
+    def conflicting(self, results: Sequence[Result]) -> list[int]:
+        """The positions of some results that cannot all be right, if there are any."""
+        for block, (own, told) in enumerate(zip(self._blocks, self._told(results), strict=True)):
+            if _known(own, told).conflicts:
+                positions = [position for position, (pool, _) in enumerate(results) if self.coded(pool)[0] == block]
+                return [positions[place] for place in conflicting(_progress(own, told).belief.model, told)]
+        return []
+
     def _told(self, results: Iterable[Result]) -> list[_Told]:
         told: list[list[tuple[int, float | None]]] = [[] for _ in self.blocks]
         for pool, outcome in results:
@@ -123,14 +134,15 @@ def _progress(block: _Block, told: _Told) -> Progress:
 def _known(block: _Block, told: _Told) -> Knowledge:
     progress = _progress(block, told)
     history = History.untested(np.array(block.priors)).after(progress.items[0], progress.outcomes[0])
-    return Knowledge(progress.belief.marginals()[0], history, int(progress.belief.conflicts[0]))
+    conflicts = int(progress.belief.conflicts[0])
+    return Knowledge(progress.belief.marginals()[0], history, np.full(len(block.priors), conflicts > 0), conflicts)
 
 
 @lru_cache(maxsize=2**15)
 def _planned(block: _Block, told: _Told, procedure: Procedure, left: int, seed: int) -> list[tuple[int, float]]:
     known = _known(block, told)
     waiting = (known.calls(procedure.thresholds) == Call.UNRESOLVED) & (known.history.aliquots < procedure.max_aliquots)
-    if not waiting.any():
+    if known.conflicts or not waiting.any():
         return []
     return rounds.plan(_progress(block, told), known.history, waiting, procedure, left, seeds_for(seed))
 

@@ -7,6 +7,7 @@ from app.instruments.instrument import Instrument
 
 FRACTIONS = files("app.examples") / "fractions.json"
 CHEST = files("app.examples") / "chest.json"
+BATCH = files("app.examples") / "batch.json"
 DIAMOND = files("app.examples") / "diamond.json"
 
 

@@ -95,6 +95,8 @@ def unfit(instrument: Instrument) -> str | None:
     title = instrument.document.title
     if instrument.network:
         return f"{title} is a diagnostic network, which is used case by case. A class takes tests of skills or states."
+    if instrument.pooling:
+        return f"{title} is a batch of specimens. A class takes tests of skills or states."
     if not any(map(delivered, instrument.items.values())):
         return f"{title} has no questions that students can answer by themselves. Edit it as a draft to write some."
     return None

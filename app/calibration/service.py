@@ -35,6 +35,7 @@ def submit(db: Db, actor: Actor, source: Source, responses: Responses | None, op
     """Without `responses`, from the closed sessions of the instrument. A file that cannot be read is refused now."""
     actor.must_examine()
     instrument = source.instrument
+    instrument.must_not_be_a_batch("Calibration")
     for anchor in options.anchors:
         instrument.item(anchor)
     responses = responses or _from_sessions(db, actor, source)

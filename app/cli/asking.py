@@ -12,6 +12,7 @@ from app.wording import percent
 if TYPE_CHECKING:
     from app.instruments.instrument import Instrument
     from app.instruments.outcomes import Outcome
+    from app.instruments.strategies import StrategyInForce
     from app.sessions.views import View
 
 
@@ -28,17 +29,34 @@ def next_item(
     plan: Plan,
     told: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ITEM=OUTCOME]...", help="An outcome is 1, 0, a category, a score or null."),
+        typer.Argument(metavar="[ITEM=OUTCOME]...", help="An outcome is 1, 0, a category, a score or null. A pool is ID,ID,ID."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show the belief after some responses, and the best items to give next."""
+    strategy, show = instrument.strategy_with(plan.choice), _print
+    if instrument.pooling:
+        from app.cli import batches
+        from app.sessions import rounds
+
+        view = rounds.replayed(instrument, strategy, plan.seed, batches.read_results(instrument, told or []))
+        show = batches.print_view
+    else:
+        view = _view(instrument, strategy, plan.seed, told or [])
+    if view.conflict:
+        raise InvalidError(view.conflict.message)
+    if as_json:
+        typer.echo(view.model_dump_json())
+    else:
+        show(instrument, view)
+
+
+def _view(instrument: "Instrument", strategy: "StrategyInForce", seed: int, told: list[str]) -> "View":
     from app.instruments import outcomes
     from app.sessions import views
 
-    strategy = instrument.strategy_with(plan.choice)
     responses: list[_Typed] = []
-    for text in told or ():
+    for text in told:
         # An item's id may hold an equals sign, and so may a category.
         cuts = [place for place, sign in enumerate(text) if sign == "="]
         if not cuts:
@@ -49,14 +67,7 @@ def next_item(
         responses.append(
             _Typed(item, outcomes.parsed(instrument.item(item), text[cut + 1 :]), presenting=item in instrument.factors)
         )
-    offer = views.ask(instrument, strategy, plan.seed, responses)
-    view = views.view(instrument, strategy, responses, offer, len(responses))
-    if view.conflict:
-        raise InvalidError(view.conflict.message)
-    if as_json:
-        typer.echo(view.model_dump_json())
-    else:
-        _print(instrument, view)
+    return views.view(instrument, strategy, responses, views.ask(instrument, strategy, seed, responses), len(responses))
 
 
 def _print(instrument: "Instrument", view: "View") -> None:

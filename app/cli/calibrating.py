@@ -43,6 +43,7 @@ def calibrate(
     from app.calibration.results import Options
     from app.instruments.documents import as_text
 
+    instrument.must_not_be_a_batch("Calibration")
     check_target(out, ".json")
     check_target(people, ".csv", PEOPLE_START)
     recorded = recorded_in(responses, instrument, missing)

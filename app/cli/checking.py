@@ -18,7 +18,10 @@ def check(instrument: "Instrument", as_json: AsJson = False) -> None:
 
     found = review(instrument)
     size = counted(found.features, "condition") if instrument.network else counted(found.states or 0, "distinct state")
-    lines = [f"{instrument.document.title}: {counted(found.items, 'item')}, {size}."]
+    what = f"{counted(found.items, 'item')}, {size}"
+    if instrument.pooling:
+        what = f"{counted(found.features, 'specimen')} in {counted(len(instrument.pooling.batch.blocks), 'block')}"
+    lines = [f"{instrument.document.title}: {what}."]
     lines += [f"Warning: {warning}" for warning in found.warnings] or ["No warnings."]
     if found.confused:
         lines.append(f"The items cannot tell apart the states within {counted(found.confused, 'group')}, such as:")

@@ -54,6 +54,7 @@ def study(
     from app.studies.results import CSV_HEADING
     from app.studies.workers import Workers
 
+    instrument.must_not_be_a_batch("A study")
     if responses and subjects:
         raise InvalidError("Give either RESPONSES or a number of subjects to simulate.")
     check_target(out, ".csv", ",".join(CSV_HEADING).encode())

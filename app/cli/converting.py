@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from app.files.imported import Imported
     from app.instruments.instrument import Instrument
 
-_FEATURES = {"skills": "skill", "poset": "state", "network": "condition"}
+_FEATURES = {"skills": "skill", "poset": "state", "network": "condition", "pooling": "specimen"}
 
 
 def convert(
@@ -55,11 +55,8 @@ def convert(
         "left_out": [left._asdict() for left in imported.left_out],
         "responses": imported.responses,
     }
-    ending = (
-        f"Wrote {counted(len(instrument.items), 'item')} to {out}."
-        if out
-        else "To write it, add -o OUT.json or -o OUT.xlsx."
-    )
+    written = counted(len(instrument.names), "specimen") if instrument.pooling else counted(len(instrument.items), "item")
+    ending = f"Wrote {written} to {out}." if out else "To write it, add -o OUT.json or -o OUT.xlsx."
     emit(found, as_json, "\n".join([*_preview(instrument, imported), ending]))
 
 
@@ -85,7 +82,8 @@ def _preview(instrument: "Instrument", imported: "Imported") -> Iterator[str]:
     questions = sum(item.question is not None for item in instrument.items.values())
     items = counted(len(instrument.items), "item") + (f" ({questions:,} with a question)" if questions else "")
     features = counted(len(instrument.names), _FEATURES[document.kind])
-    yield f"{document.title}: {items} and {features} ({listing(instrument.names, 6)})."
+    parts = features if instrument.pooling else f"{items} and {features}"
+    yield f"{document.title}: {parts} ({listing(instrument.names, 6)})."
     responses = [f"{imported.responses}: responses, for calibrate or replay."] if imported.responses else []
     for heading, lines in {
         "Understood": imported.understood + responses,

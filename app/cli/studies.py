@@ -48,7 +48,10 @@ _SHARES = {
 def simulate(
     instrument: "Instrument",
     plan: Plan,
-    subjects: Annotated[int, typer.Option("--subjects", "-n", min=1, max=MAX_SUBJECTS, metavar="N")] = 1000,
+    subjects: Annotated[int, typer.Option("--subjects", "-n", min=1, max=MAX_SUBJECTS, metavar="N", help="How many subjects, or batches.")] = 1000,
+    prevalence_times: Annotated[
+        float, typer.Option(metavar="K", help="In a batch, make the true prevalence this multiple of the assumed one.")
+    ] = 1,
     workers: Processes = None,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
@@ -58,12 +61,23 @@ def simulate(
     from app.studies.chunks import Cohort
     from app.studies.workers import Workers
 
-    strategy = instrument.strategy_with(plan.choice)
+    strategy, where = instrument.strategy_with(plan.choice), Workers(workers, scheduler)
+    if instrument.pooling:
+        from app.cli.batches import print_figures
+        from app.studies import batches
+
+        with progress_bar("Testing") as report:
+            found = batches.simulate(instrument, strategy, subjects, plan.seed, prevalence_times, where, report)
+        if as_json:
+            return emit(found.model_dump() | {"strategy": strategy.model_dump()}, as_json, "")
+        return print_figures(found)
+    if prevalence_times != 1:
+        raise InvalidError("--prevalence-times is only for a batch of specimens.")
     with progress_bar("Testing") as report:
         started = time.perf_counter()
-        figures = runs.simulate(Cohort(instrument, subjects, plan.seed), strategy, Workers(workers, scheduler), report)
+        figures = runs.simulate(Cohort(instrument, subjects, plan.seed), strategy, where, report)
         seconds = time.perf_counter() - started
-    _report(instrument, figures | {"seconds": seconds, "strategy": strategy.model_dump()}, as_json)
+    return _report(instrument, figures | {"seconds": seconds, "strategy": strategy.model_dump()}, as_json)
 
 
 @takes_instrument
@@ -86,6 +100,7 @@ def replay(
     from app.studies.chunks import Cohort
     from app.studies.workers import Workers
 
+    instrument.must_not_be_a_batch("Replaying")
     check_target(people, ".csv", PEOPLE_START)
     strategy = instrument.strategy_with(plan.choice)
     recorded = recorded_in(responses, instrument, missing)

@@ -159,7 +159,9 @@ def _must_be_at(draft: Draft, revision: int) -> None:
 
 
 def _built(document: Json) -> Instrument:
-    return Instrument(parse(document)).verified()
+    instrument = Instrument(parse(document))
+    instrument.must_not_be_a_batch("A draft")
+    return instrument.verified()
 
 
 def _columns(instrument: Instrument) -> Json:

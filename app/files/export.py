@@ -6,6 +6,7 @@ from decimal import Decimal
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
+from app.errors import InvalidError
 from app.files import cells
 from app.files.literals import JSON, data_cell, exact, line_cell, list_cell, prose_cell
 from app.files.sheets import graded
@@ -38,6 +39,8 @@ _TABLES = ("format", "items", "skills", "prior", "states", "conditions", "factor
 
 def as_workbook(document: dict[str, Any]) -> bytes:
     """An .xlsx file that imports back as the same document, which must be valid."""
+    if document["kind"] == "pooling":
+        raise InvalidError("A batch of specimens cannot be written as a workbook. Write it as a JSON document.")
     return write_workbook(as_sheets(document | {AS_WRITTEN: True}))
 
 

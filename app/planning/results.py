@@ -37,14 +37,14 @@ class Present(BaseModel):
 
 class Plan(BaseModel):
     risk: float = Field(description="Of the strategy found: the expected cost of its items plus its expected loss.")
-    first: str | None = Field(description="The item to give first, or null to stop at once.")
+    first: str | list[str] | None = Field(description="The item or pool to give first, or null to stop at once.")
     lower_bound: float = Field(description="No strategy has a lower risk.")
     optimal: bool = Field(description="Whether the two have met.")
     exact: bool = Field(description="False if scores were grouped into bands: the figures are then for the bands.")
     mean_items: float
     mean_cost: float
     mean_loss: float
-    present: Present
+    present: Present | None = Field(description="Null for a batch, whose own strategy runs in rounds.")
     tree: Step = Field(description="The likeliest part of the strategy.")
     notes: list[str]
     calibrated: bool

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from app.errors import InvalidError
 from app.instruments import outcomes, plans
 from app.instruments.instrument import Instrument
+from app.instruments.kinds.pooling_document import FALSE, MISSED
 from app.instruments.strategies import Constraints, Stop, StrategyChoice
 from app.planning.results import Options, Plan, Present, Step
 from app.reports.summary import describe
@@ -19,6 +20,7 @@ from core.stopping import MAX_ITEMS
 
 _TREE_STEPS, _TREE_ITEMS = 31, 5
 _WIDTHS = (32, 256, 2048, 16384)
+_BINARY = {"network": ("Absent", "Present"), "pooling": ("Negative", "Positive")}
 _FOR_THE_PRESENT = 0.3
 """The share of the time that the instrument's own strategy may take."""
 
@@ -46,12 +48,13 @@ def solve(instrument: Instrument, options: Options, report: Callable[[float], No
         return gone < share
 
     instrument, problem = prepared(instrument, options)
-    present = _present(instrument, problem, lambda _: within(_FOR_THE_PRESENT))
+    pooling = instrument.pooling
+    present = None if pooling else _present(instrument, problem, lambda _: within(_FOR_THE_PRESENT))
     found = solution.solve(problem, lambda _: within(1))
     tree = _step(instrument, problem, found.tree(_TREE_STEPS, _TREE_ITEMS))
     return Plan(
         risk=found.risk,
-        first=tree.item,
+        first=pooling.ids(pooling.pool(tree.item)) if pooling and tree.item else tree.item,
         lower_bound=found.lower_bound,
         optimal=found.proven,
         exact=not problem.enumeration.banded,
@@ -93,7 +96,7 @@ def _step(instrument: Instrument, problem: Problem, step: solution.Step) -> Step
 def _outcome(instrument: Instrument, problem: Problem, row: int) -> str:
     enumeration = problem.enumeration
     item = instrument.item(problem.model.item_name(int(enumeration.item_of[row])))
-    code, binary = float(enumeration.outcomes[row]), ("Absent", "Present") if instrument.network else ("Wrong", "Right")
+    code, binary = float(enumeration.outcomes[row]), _BINARY.get(instrument.document.kind, ("Wrong", "Right"))
     if enumeration.banded and (score := outcomes.score_of(item)):
         digits = max(0, 2 - math.ceil(math.log10(score.max - score.min)))
         return f"About {outcomes.worded(item, round(code, digits) + 0.0)}"
@@ -105,7 +108,11 @@ def _notes(instrument: Instrument, problem: Problem, options: Options) -> list[s
     if options.cost is None and (assumed := plans.assumed_cost(instrument)) is not None:
         notes.append(plans.assumption(assumed))
     elif options.loss is None and "loss" not in instrument.document.model_fields_set:
-        notes.append("No loss is stated, so a wrong decision is taken to cost 1, in the units of the items’ costs.")
+        notes.append(
+            f"No loss is stated, so a missed positive is taken to cost {MISSED} assays, and a false one {FALSE}."
+            if instrument.pooling
+            else "No loss is stated, so a wrong decision is taken to cost 1, in the units of the items’ costs."
+        )
     if problem.max_items < MAX_ITEMS:
         notes.append(f"Tests are limited to {counted(problem.max_items, 'item')}.")
     if problem.enumeration.banded:
@@ -114,7 +121,12 @@ def _notes(instrument: Instrument, problem: Problem, options: Options) -> list[s
             "a strategy that uses the exact scores may do a little better."
         )
     watched = instrument.network and any(condition.cant_miss for condition in instrument.network.conditions)
-    if watched or strategy.constraints != Constraints() or strategy.stop.min_items > 1:
+    if instrument.pooling:
+        notes.append(
+            "The plan runs one pool at a time and calls by the least expected loss. "
+            "Sessions keep to the batch’s thresholds and limits, and so can take more pools."
+        )
+    elif watched or strategy.constraints != Constraints() or strategy.stop.min_items > 1:
         notes.append(
             "The plan leaves out the least length, the strategy’s constraints and can’t-miss conditions. "
             "Sessions still keep to them, and so can be longer."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from app.planning.results import Plan, Step
+from app.planning.results import Plan, Present, Step
 from app.wording import fine_percent, percent
 
 
@@ -16,14 +16,15 @@ def headline(plan: Plan) -> str:
 def verdicts(plan: Plan) -> list[str]:
     """How it stands against any strategy, and against the instrument's own."""
     risk = f"Its Bayes risk is {plan.risk:.6g}: {plan.mean_cost:.3g} for items and {plan.mean_loss:.3g} for errors."
+    present = [_against_the_present(plan, plan.present)] if plan.present else []
     if plan.optimal:
-        return [f"{risk} No strategy does better.", _against_the_present(plan)]
+        return [f"{risk} No strategy does better.", *present]
     gap = fine_percent(1 - plan.lower_bound / plan.risk) if plan.risk else "0"
     bound = f"No strategy gets under {plan.lower_bound:.6g}, which is {gap} less."
     advice = "More time or a lower limit of length may narrow that."
-    if plan.lower_bound < plan.risk / 2:
+    if plan.present and plan.lower_bound < plan.risk / 2:
         advice = "With so wide a gap, looking ahead may well do better than this tree: compare strategies in a study."
-    return [f"{risk} {bound} {advice}", _against_the_present(plan)]
+    return [f"{risk} {bound} {advice}", *present]
 
 
 def action(step: Step) -> str:
@@ -42,8 +43,8 @@ def outline(step: Step, indent: str = "") -> Iterator[str]:
         yield from outline(branch, indent + ("   " if last else "|  "))
 
 
-def _against_the_present(plan: Plan) -> str:
-    present, opening = plan.present, "The instrument’s present strategy has a risk"
+def _against_the_present(plan: Plan, present: Present) -> str:
+    opening = "The instrument’s present strategy has a risk"
     if present.high - present.low <= 0.001 * present.high:
         saved = 1 - plan.risk / present.high if present.high else 0
         return (

@@ -30,6 +30,8 @@ def of_instrument(database: Database, db: Db, actor: Actor, instrument_id: str) 
     """A row for each session that the actor may see, oldest first; its item columns are what `replay` reads."""
     instrument = instruments.load(db, instruments.find(db, actor, instrument_id).id)
     details = _CASE_COLUMNS.split() if instrument.network else list(instrument.items)
+    if instrument.pooling:
+        details = [f"call({specimen})" for specimen in instrument.names]
     heading = ["session", "subject", "status", "started", *result_heading(instrument), *details]
     return chain([heading], _rows(database, instrument, access.visible(actor, instrument_id)))
 
@@ -40,7 +42,7 @@ def result_heading(instrument: Instrument) -> list[str]:
 
 def result_cells(instrument: Instrument, digest: Digest, headline: str = "") -> list[object]:
     decision: list[object] = [NOT_ENOUGH.lower(), None, None]
-    if digest["conclusive"]:
+    if digest["conclusive"] or instrument.pooling:
         decision = ["; ".join(digest["state"]), "; ".join(digest["undetermined"]), round(digest["probability"], 6)]
     return [
         *(digest["closed"], digest["revision"], len(digest["items"]), digest["reason"]),
@@ -92,7 +94,8 @@ def _rows(database: Database, instrument: Instrument, visible: Select[Session]) 
             if log and instrument.network:
                 yield [*row, *result_cells(instrument, digest, Summary(instrument, log.view).headline), *_case(log)]
             else:
-                yield [*row, *result_cells(instrument, digest), *_outcomes(instrument, digest)]
+                details = _calls if instrument.pooling else _outcomes
+                yield [*row, *result_cells(instrument, digest), *details(instrument, digest)]
 
 
 def _case(log: Log) -> Iterator[object]:
@@ -108,6 +111,11 @@ def _case(log: Log) -> Iterator[object]:
             named += [f"{given.item}={given.outcome}" for given in findings if isinstance(given.outcome, str)]
         yield "; ".join(named)
     yield from (log.conclusion.conclusion, log.conclusion.note)
+
+
+def _calls(instrument: Instrument, digest: Digest) -> Iterator[object]:
+    calls = dict.fromkeys(digest["state"], "positive") | dict.fromkeys(digest["undetermined"], "unresolved")
+    return (calls.get(specimen, "negative") for specimen in instrument.names)
 
 
 def _outcomes(instrument: Instrument, digest: Digest) -> Iterator[object]:

@@ -51,7 +51,9 @@ class _Request(BaseModel):
 
 def instrument_for(db: Db, actor: Actor, instrument_id: str) -> Instrument:
     actor.must_examine()
-    return instruments.load(db, instruments.find(db, actor, instrument_id).id)
+    instrument = instruments.load(db, instruments.find(db, actor, instrument_id).id)
+    instrument.must_not_be_a_batch("A study")
+    return instrument
 
 
 def submit(db: Db, actor: Actor, instrument_id: str, choices: Sequence[StrategyChoice] | None, who: Subjects) -> Job:

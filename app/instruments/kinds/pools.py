@@ -71,6 +71,11 @@ class Pooling:
         return SEPARATOR.join(self.ids(pool))
 
     @property
+    def largest(self) -> int:
+        """The size of the largest pool that the assay and the batch allow, blocks aside."""
+        return min(self.assay.max_pool, len(self.specimens))
+
+    @property
     def pools(self) -> int:
         """How many different ones there can be."""
         sizes = range(1, min(self.assay.max_pool, MAX_SPECIMENS) + 1)
@@ -90,9 +95,8 @@ class Pooling:
             "The assay is taken never to err, so one wrong result would stand, as these are exactly 1",
             [name for name in ("sensitivity", "specificity") if getattr(assay, name) == 1],
         )
-        largest = max(map(len, self.batch.blocks))
-        if largest < min(assay.max_pool, len(specimens)):
-            yield "The batch is pooled in separate blocks, so the largest pool is under max_pool", [str(largest)]
+        if (block := max(map(len, self.batch.blocks))) < self.largest:
+            yield "The batch is pooled in separate blocks, so the largest pool is under max_pool", [f"{block} specimens"]
 
 
 def thresholds_of(strategy: StrategyInForce) -> Thresholds:

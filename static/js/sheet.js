@@ -9,6 +9,7 @@ const LONGEST_RETRY_MS = 4000;
 
 const card = () => document.querySelector("[data-sheet]");
 const form = () => card()?.querySelector("form");
+const ended = () => card()?.hasAttribute("data-ended"); // Time is up, but the examiner may reopen the attempt.
 let sending = false;
 let nextPulse;
 
@@ -79,24 +80,23 @@ async function pulse(seemsOut = false) {
   if (sending || asked !== card()) return;
   if (reply && !reply.ok) return load(asked.dataset.sheet);
   const now = reply && JSON.parse(reply.text);
-  if (now ? now.state === "over" : seemsOut) return chosen().length ? send() : load(asked.dataset.sheet);
-  if (now && (now.state !== asked.dataset.state || now.number !== Number(asked.dataset.number))) {
-    return load(asked.dataset.sheet);
-  }
+  if (!ended() && (now ? now.state === "over" : seemsOut)) return chosen().length ? send() : load(asked.dataset.sheet);
+  const { state, number = now?.number } = asked.dataset;
+  if (now && (now.state !== state || now.number !== Number(number))) return load(asked.dataset.sheet);
   if (now) show(now.seconds);
   watch(100 * (performance.now() - began) * Boolean(now)); // A busy server is asked less often.
 }
 
 function watch(atLeast = 0) {
   clearTimeout(nextPulse);
-  const wait = Math.min(Math.max(form() ? PULSE_MS : WAITING_PULSE_MS, atLeast), 6 * PULSE_MS);
+  const wait = Math.min(Math.max(form() || ended() ? PULSE_MS : WAITING_PULSE_MS, atLeast), 6 * PULSE_MS);
   if (card()?.hasAttribute("data-watched")) nextPulse = setTimeout(pulse, wait);
 }
 
 const show = (seconds) => countdown(seconds, card()?.dataset.state === "running", () => pulse(true));
 
 function begin() {
-  withStorage(card() ? restoreDraft : (storage) => storage.removeItem("draft"));
+  withStorage(card() && !ended() ? restoreDraft : (storage) => storage.removeItem("draft"));
   show(card()?.dataset.seconds ? Number(card().dataset.seconds) : null);
   watch();
 }

@@ -37,7 +37,7 @@ class Lesson:
     def join(self, page, own_code):
         page.goto(f"{self.url}/join")
         page.get_by_label("Class code").fill(self.code.lower())
-        page.get_by_label("Your own code").fill(own_code)
+        page.get_by_label("Personal code").fill(own_code)
         page.keyboard.press("Enter")
 
     @property
@@ -134,6 +134,21 @@ def test_a_chosen_answer_is_sent_when_time_runs_out(school, new_page):
     assert (lesson.answers, lesson.session["reason"]) == (["right"], "out_of_time")
 
 
+def test_a_reopened_attempt_comes_back_by_itself_and_an_ended_one_closes(school, new_page):
+    lesson = Lesson(*school, minutes=30)
+    page = lesson.start(new_page())
+    for order, body, heading in [("end", {}, "Time is up"), ("reopen", {"minutes": 5}, "Question 1")]:
+        lesson.post(f"{lesson.monitor}/{order}", body)
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        at(page, heading)
+    lesson.post(f"{lesson.monitor}/end", {})
+    page.reload()
+    expect(page.get_by_role("link", name="carry on")).to_be_visible()
+    page.context.clear_cookies()
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    at(page, "Enter your code to go on")
+
+
 def test_the_next_student_cannot_go_back_to_a_test_a_result_or_a_staff_page(administrator, server):
     lesson, page = Lesson(server, server.api(), shows_result=True, strategy={"stop": {"max_items": 1}}), administrator
     page.goto(server.url + lesson.monitor)
@@ -173,7 +188,7 @@ def test_a_mistyped_code_can_be_put_right_and_markup_in_a_formula_stays_text(sch
     lesson, page = Lesson(*school, document), new_page(java_script_enabled=False)
     lesson.join(page, "wrong")
     expect(page.get_by_role("alert")).to_contain_text("Nobody in this test has that code")
-    page.get_by_label("Your own code").fill(lesson.seats[1]["code"])
+    page.get_by_label("Personal code").fill(lesson.seats[1]["code"])
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Yes, start").click()
     expect(page.locator("#question")).to_contain_text("<b>x</b>")

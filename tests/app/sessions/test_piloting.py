@@ -23,3 +23,12 @@ def test_pilot_items_are_given_and_logged_but_change_nothing(sitting_of):
         seen.update(items)
     assert len(seen - set(scored)) > 2
     assert check(samples.instrument(piloted)).warnings == ["Skills with no item: c."]
+
+
+def test_a_response_to_a_pilot_item_does_not_look_scored(sitting_of, browser_of):
+    plain = samples.skills("ab", ["a", "b"] * 4)
+    sitting = sitting_of(plain | {"items": [{"id": "p0", "skills": ["a"], "pilot": True}, *plain["items"]]})
+    assert "p0" in taken(sitting, 0)[0]
+    page = browser_of("administrator").get(sitting.page).text
+    assert page.count("pilot, not scored") == 1
+    assert '<span class="tag quiet">Wrong</span>' in page

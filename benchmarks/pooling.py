@@ -37,7 +37,7 @@ def instrument_of(priors: Sequence[float], stop: dict[str, float], dilution: flo
 
 
 def errors() -> Iterator[str]:
-    yield "| Assumed | True | Setting | Assays | Sensitivity | Specificity | Unresolved | Rounds | Dorfman | Three stages |"
+    yield "| Assumed | True | Setting | Assays | Sensitivity | Specificity | Unresolved | Rounds | Dorfman | 3 stages |"
     yield "|--:|--:|---|--:|--:|--:|--:|--:|--:|--:|"
     for scale in (1, 2):
         for assumed in (0.005, 0.01, 0.02, 0.05, 0.1):

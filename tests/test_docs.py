@@ -30,7 +30,7 @@ def test_every_command_setting_and_rule_is_documented():
 def test_the_documents_shown_are_valid():
     documents = [block for block in blocks("json") if "kind" in json.loads(block)]
     assert len(documents) >= 2
-    assert all(read_instrument("shown.json", document.encode()).items for document in documents)
+    assert all(read_instrument("shown.json", document.encode()).names for document in documents)
 
 
 def test_the_python_shown_runs(monkeypatch, capsys):

@@ -17,6 +17,7 @@ from app.instruments import studies
 from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
 from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.kinds.pooling_document import PoolingDocument
 from app.instruments.outcomes import is_binary
 from core.calibration.likelihood import FEW_RESPONSES
 from core.errors import ModelError
@@ -45,7 +46,9 @@ def calibrate(
     instrument: Instrument, recorded: Recorded, options: Options, progress: Callable[[float], None] = lambda _: None
 ) -> Fitted:
     """`progress` is told the share done a few times a second. What it raises ends the work and is passed on."""
+    instrument.must_not_be_a_batch("Calibration")
     started, document = time.perf_counter(), instrument.document
+    assert not isinstance(document, PoolingDocument)
     for anchor in options.anchors:
         instrument.item(anchor)
     if np.isnan(recorded.outcomes[:, : len(instrument.items)]).all():

@@ -19,6 +19,7 @@ router = page_router()
 @router.get("/instruments/{source_id}/calibrate")
 @router.get("/drafts/{source_id}/calibrate")
 def form(source: PageSource, page: Pages) -> Response:
+    source.instrument.must_not_be_a_batch("Calibration")
     return page.show("calibration/form.html", source=source)
 
 

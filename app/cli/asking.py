@@ -29,7 +29,9 @@ def next_item(
     plan: Plan,
     told: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ITEM=OUTCOME]...", help="An outcome is 1, 0, a category, a score or null. A pool is ID,ID,ID."),
+        typer.Argument(
+            metavar="[ITEM=OUTCOME]...", help="An outcome is 1, 0, a category, a score or null. A pool is ID,ID,ID."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

@@ -57,5 +57,5 @@ def print_figures(found: Figures) -> None:
     typer.echo(
         f"{found.unresolved:.2%} of specimens were left unresolved, which counts as neither missed nor false.\n"
         f"Every specimen was called rightly in {found.accuracy:.1%} of batches.\n"
-        f"From {counted(found.specimens, 'specimen')}, {found.positives:,} of them positive. Took {found.seconds:.2f} s."
+        f"From {counted(found.specimens, 'specimen')}, {found.positives:,} positive. Took {found.seconds:.2f} s."
     )

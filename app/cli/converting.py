@@ -55,7 +55,9 @@ def convert(
         "left_out": [left._asdict() for left in imported.left_out],
         "responses": imported.responses,
     }
-    written = counted(len(instrument.names), "specimen") if instrument.pooling else counted(len(instrument.items), "item")
+    written = (
+        counted(len(instrument.names), "specimen") if instrument.pooling else counted(len(instrument.items), "item")
+    )
     ending = f"Wrote {written} to {out}." if out else "To write it, add -o OUT.json or -o OUT.xlsx."
     emit(found, as_json, "\n".join([*_preview(instrument, imported), ending]))
 

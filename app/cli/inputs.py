@@ -65,8 +65,12 @@ def _plan(
     select: Annotated[str | None, _option("RULE", "How to choose items: information, gdi, random and others.")] = None,
     target: Annotated[str | None, _option("CONDITION", "Choose items to rule this condition in or out.")] = None,
     inference: Annotated[str | None, _option("METHOD", "For networks: exact, sampling, bp or max_product.")] = None,
-    stop_probability: Annotated[float | None, _option("P", "Stop when a state is this likely; in a batch, call a specimen positive.")] = None,
-    stop_miss: Annotated[float | None, _option("SHARE", "In a batch, the share of positives that may be cleared.")] = None,
+    stop_probability: Annotated[
+        float | None, _option("P", "Stop when a state is this likely; in a batch, call a specimen positive.")
+    ] = None,
+    stop_miss: Annotated[
+        float | None, _option("SHARE", "In a batch, the share of positives that may be cleared.")
+    ] = None,
     stop_settled: Annotated[
         float | None, _option("P", "Stop when more items would change nothing, with this chance.")
     ] = None,
@@ -78,7 +82,9 @@ def _plan(
     max_rounds: Annotated[int | None, _option("N", "In a batch, run at most so many rounds.")] = None,
     max_aliquots: Annotated[int | None, _option("N", "In a batch, put a specimen in at most so many pools.")] = None,
     pools_a_round: Annotated[int | None, _option("N", "In a batch, run at most so many pools at once.")] = None,
-    confirm: Annotated[bool | None, _option("", "In a batch, call a specimen positive only on a test of its own.")] = None,
+    confirm: Annotated[
+        bool | None, _option("", "In a batch, call a specimen positive only on a test of its own.")
+    ] = None,
     start: Annotated[list[str] | None, _option("ITEM", "Give this first. Repeat it for several.")] = None,
     per_skill: Annotated[int | None, _option("N", "Give at least so many for each skill.")] = None,
     exposure: Annotated[float | None, _option("SHARE", "Give no item to more of the subjects.")] = None,

@@ -48,7 +48,10 @@ _SHARES = {
 def simulate(
     instrument: "Instrument",
     plan: Plan,
-    subjects: Annotated[int, typer.Option("--subjects", "-n", min=1, max=MAX_SUBJECTS, metavar="N", help="How many subjects, or batches.")] = 1000,
+    subjects: Annotated[
+        int,
+        typer.Option("--subjects", "-n", min=1, max=MAX_SUBJECTS, metavar="N", help="How many subjects, or batches."),
+    ] = 1000,
     prevalence_times: Annotated[
         float, typer.Option(metavar="K", help="In a batch, make the true prevalence this multiple of the assumed one.")
     ] = 1,

@@ -68,6 +68,7 @@ def advise(log: Log, target: str | None = None) -> Advice:
     from core.network.explanation import grounds
     from core.network.model import NetworkBelief
 
+    log.instrument.must_not_be_a_batch("The console")
     instrument, view, belief = log.instrument, log.view, log.belief
     if not isinstance(belief, NetworkBelief):
         raise InvalidError("Only a session on a network has a console.")

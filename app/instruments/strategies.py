@@ -60,7 +60,9 @@ class Stop(Part):
     A batch stops when every specimen is called, and keeps each threshold and limit that is not given.
     """
 
-    probability: float | None = Field(default=None, gt=0, le=1, description="Of the likeliest state; in a batch, for a specimen to be positive.")
+    probability: float | None = Field(
+        default=None, gt=0, le=1, description="Of the likeliest state; in a batch, for a specimen to be positive."
+    )
     miss: float | None = Field(
         default=None, gt=0, le=0.5, description="In a batch, the greatest share of positives that may be cleared."
     )

@@ -20,7 +20,7 @@ from app.instruments import outcomes
 from app.instruments.instrument import Instrument
 from app.instruments.kinds import posets
 from app.instruments.kinds.base import Item
-from app.instruments.kinds.network_document import NetworkDocument
+from app.instruments.kinds.poset_documents import PosetDocument, SkillsDocument
 from app.instruments.outcomes import Outcome
 from app.items import evidence, flags
 from app.items.figures import AnswerCount, ItemFigures
@@ -133,7 +133,7 @@ def from_digests(instrument: Instrument, finished: dict[str, Digest]) -> Statist
 
 @lru_cache(8)
 def _model_with_pilots(instrument: Instrument) -> PosetModel:
-    assert not isinstance(instrument.document, NetworkDocument)
+    assert isinstance(instrument.document, SkillsDocument | PosetDocument)
     return posets.build(instrument.document)
 
 

@@ -49,7 +49,9 @@ def watch(
 @router.get("/sessions/{session_id}/desk")
 def desk(session_id: str, page: Pages, actor: SignedIn, db: Transaction, seen: int = 0, item: str = "") -> Response:
     """`item` is one to enter out of turn."""
-    return _show(page, db, actor, access.to_change(db, actor, session_id), "/desk", seen, item=item)
+    log = access.to_change(db, actor, session_id)
+    log.instrument.must_not_be_a_batch("The desk")
+    return _show(page, db, actor, log, "/desk", seen, item=item)
 
 
 @router.post("/sessions/{session_id}/responses")

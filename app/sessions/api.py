@@ -71,7 +71,9 @@ class SessionSummary(BaseModel):
 
 
 class SessionView(Conclusion, View, SessionSummary):
-    link: str | None = Field(description="The examinee's page. Null for a batch, and for those who may only see the session.")
+    link: str | None = Field(
+        description="The examinee's page. Null for a batch, and for those who may only see the session."
+    )
     seed: int
     revision: int = Field(description="0 until it is closed, then 1, and one more for each later correction or close.")
     responses: list[Given]

@@ -15,6 +15,7 @@ from app.instruments.strategies import StrategyInForce
 from app.sessions.views import CallName, Conflict, Decision, LikelyState, Offer, Ranked, Reason, View
 from core.pooling.batch import Result
 from core.pooling.calls import Call
+from core.pooling.model import SEPARATOR
 
 _FEW = 5
 _CALLS = {call: cast(CallName, call.name.lower()) for call in Call}
@@ -132,7 +133,7 @@ def _results(pooling: Pooling, responses: Sequence[Run]) -> list[Result]:
 def _conflict(found: Sequence[Run]) -> Conflict:
     named = [f"{one.item} {'positive' if one.outcome else 'negative'}" for one in found]
     return Conflict(
-        items=[one.item for one in found],
+        items=[one.item.split(SEPARATOR) for one in found],
         message=f"With an assay that never errs, {listing(named)} cannot {'all' if named[2:] else 'both'} be right. "
         "Until one is corrected, no specimen that could be pooled with these is called.",
     )

@@ -11,7 +11,7 @@ from pydantic import Field
 from sqlalchemy import update
 
 from app.accounts.actor import Actor
-from app.columns import new_id
+from app.columns import new_id, now
 from app.database import Db
 from app.errors import ConflictError, InvalidError, listing
 from app.instruments import service as instruments
@@ -262,7 +262,7 @@ def _told(log: Log, entry: Entry, item: str) -> Log:
 
 
 def _entry(kind: str, actor: Actor | None, **columns: object) -> Entry:
-    return Entry(kind=kind, author=actor and actor.name, author_id=actor and actor.user_id, **columns)
+    return Entry(kind=kind, author=actor and actor.name, author_id=actor and actor.user_id, created_at=now(), **columns)
 
 
 def _is_repeat(log: Log, step: int, entry: Entry) -> bool:

@@ -70,7 +70,9 @@ class RankedPool(BaseModel):
 
 
 class Offer(BaseModel):
-    next: list[Ranked] = Field(description="The best items to give next, best first; in a batch, all the outstanding pools of the round.")
+    next: list[Ranked] = Field(
+        description="The best items to give next, best first; in a batch, all the outstanding pools of the round."
+    )
     reason: Reason | None = Field(
         description="Why to stop; `cut_short` if closed before any rule held, `out_of_time` if its deadline came "
         "first, `corrected` if none holds since."
@@ -98,7 +100,7 @@ class Decision(LikelyState):
 class Conflict(BaseModel):
     """Responses that the instrument holds to be impossible together. The last of them is set aside."""
 
-    items: list[str]
+    items: list[str] | list[list[str]]
     message: str
 
 
@@ -213,6 +215,8 @@ def decision_of(
     conclusive = reason not in (None, "cut_short") and (evidence > 0 or _has_one_state(instrument))
     if instrument.network or reason in ("max_items", "out_of_time", "corrected"):
         conclusive &= estimate.probability > 0.5
+    if reason == "out_of_time":  # A label that leaves nearly everything open is likely, but says next to nothing.
+        conclusive &= 2 * len(label.undetermined) <= len(instrument.names)
     if instrument.network and marginals is not None and not label.holds:
         watched = zip(instrument.network.conditions, marginals, strict=True)
         conclusive &= not any(one.cant_miss and chance >= one.cant_miss for one, chance in watched)

@@ -38,8 +38,12 @@ class Figures(BaseModel):
     mean_rounds: float
     assays_a_person: float
     accuracy: float = Field(description="The share of batches with every specimen called, and rightly.")
-    sensitivity: float | None = Field(description="The share of positives not called negative; null if there were none.")
-    specificity: float | None = Field(description="The share of negatives not called positive; null if there were none.")
+    sensitivity: float | None = Field(
+        description="The share of positives not called negative; null if there were none."
+    )
+    specificity: float | None = Field(
+        description="The share of negatives not called positive; null if there were none."
+    )
     unresolved: float = Field(description="The share of specimens with no call.")
     dorfman: Scheme = Field(description="With the best size of pool for the true prevalence.")
     individual: Scheme
@@ -55,7 +59,7 @@ def simulate(
     workers: Workers,
     report: Callable[[float], None] = lambda _: None,
 ) -> Figures:
-    """Specimens are positive `scale` times as often as their priors say. The workers make no difference to the figures."""
+    """Specimens are positive `scale` times as often as their priors say. The workers change no figure."""
     pooling, started = instrument.pooling, time.perf_counter()
     assert pooling
     size = len(pooling.specimens)

@@ -32,7 +32,7 @@ class Knowledge(NamedTuple):
     marginals: Floats
     history: History
     doubted: Bools
-    """Whether the specimen's block has a result that was set aside. Another may be the wrong one, so it gets no call."""
+    """Whether a result in the specimen's block was set aside. Another may be the wrong one, so it gets no call."""
     conflicts: int
     """How many results were impossible given the earlier ones, and so were set aside."""
 

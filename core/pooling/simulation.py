@@ -13,6 +13,9 @@ from core.pooling.model import Assay
 from core.pooling.rounds import Procedure
 from core.progress import seeds_for
 
+_LARGEST_POOL = 128
+"""For Dorfman's scheme."""
+
 
 class BatchRun(NamedTuple):
     pools: int
@@ -55,7 +58,7 @@ def dorfman(assay: Assay, prevalence: float) -> Scheme:
     >>> best.pool, round(best.assays, 3), round(best.sensitivity, 4)
     (8, 0.275, 0.9025)
     """
-    schemes = [_two_stages(assay, prevalence, size) for size in range(2, assay.max_pool + 1)]
+    schemes = [_two_stages(assay, prevalence, size) for size in range(2, min(assay.max_pool, _LARGEST_POOL) + 1)]
     return min(schemes, key=lambda scheme: scheme.assays, default=individually(assay))
 
 

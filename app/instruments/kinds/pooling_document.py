@@ -29,7 +29,9 @@ class Specimen(Feature):
 class Assay(Part):
     sensitivity: Probability = Field(description="The chance that a positive specimen tests positive by itself.")
     specificity: Probability = Field(description="The chance that a pool with no positive specimen tests negative.")
-    max_pool: int = Field(16, ge=1, le=1000, description=f"No pool of over {MAX_SPECIMENS} is used, whatever this.")
+    max_pool: int = Field(
+        16, ge=1, le=MAX_BATCH, description=f"No pool of over {MAX_SPECIMENS} is used, whatever this."
+    )
     dilution: float = Field(
         0, ge=0, le=1, description="h: with r positive of n, the sensitivity is multiplied by r / (r + h (n - r))."
     )

@@ -96,7 +96,10 @@ class Pooling:
             [name for name in ("sensitivity", "specificity") if getattr(assay, name) == 1],
         )
         if (block := max(map(len, self.batch.blocks))) < self.largest:
-            yield "The batch is pooled in separate blocks, so the largest pool is under max_pool", [f"{block} specimens"]
+            yield (
+                "The batch is pooled in separate blocks, so the largest pool is under max_pool",
+                [f"{block} specimens"],
+            )
 
 
 def thresholds_of(strategy: StrategyInForce) -> Thresholds:

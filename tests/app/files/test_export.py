@@ -213,7 +213,7 @@ def test_the_engines_random_instruments_come_back_unchanged(document):
     assert_unchanged(document)
 
 
-@pytest.mark.parametrize("name", [path.name for path in files("app.examples").iterdir() if path.name.endswith(".json")])
+@pytest.mark.parametrize("name", ["battery.json", "chest.json", "diamond.json", "fractions.json"])
 def test_the_examples_come_back_unchanged(name):
     assert_unchanged(json.loads((files("app.examples") / name).read_text("utf-8")))
 

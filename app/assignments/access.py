@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, select, update
 
 from app.accounts.actor import Actor
 from app.assignments.tables import Assignment
@@ -29,6 +29,12 @@ def find(db: Db, actor: Actor, assignment_id: str) -> Assigned:
     if assignment is None:
         raise NotFoundError("There is no such assignment of yours.")
     return with_its_parts(db, assignment)
+
+
+def hold(db: Db, assignment: Assignment) -> None:
+    """Wait for whoever else is changing the assignment or starting an attempt at it, and read it afresh."""
+    db.execute(update(Assignment).where(Assignment.id == assignment.id).values(title=Assignment.title))
+    db.refresh(assignment)
 
 
 def with_its_parts(db: Db, assignment: Assignment) -> Assigned:

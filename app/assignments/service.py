@@ -23,6 +23,7 @@ from app.instruments.strategies import Constraints, StrategyChoice, StrategyInFo
 from app.sessions.marking import delivered
 
 VARIETY = 0.15
+_IN_SET_ORDER = "optimal", "fixed"
 _LOCAL = "Without an offset, it is read in `time_zone`."
 
 
@@ -105,7 +106,7 @@ def unfit(instrument: Instrument) -> str | None:
 def usual_strategy(instrument: Instrument) -> StrategyInForce:
     """The instrument's own, with near-equal items varied between students."""
     own = instrument.strategy
-    if own.constraints.variety or own.select in ("optimal", "fixed"):
+    if own.constraints.variety or own.select in _IN_SET_ORDER:
         return own
     return own.but(StrategyChoice(constraints=Constraints(variety=VARIETY)), own.stop)
 
@@ -126,13 +127,22 @@ def _given(db: Db, assignment: Assignment, group: Group) -> Assigned:
     return access.with_its_parts(db, assignment)
 
 
+def _without_idle_variety(choice: StrategyChoice, before: StrategyInForce) -> StrategyChoice:
+    """Turning to a set order drops the variety, unless that is changed too. A form sends back what it showed."""
+    given = (choice.constraints or Constraints()).model_dump(exclude_unset=True)
+    untouched = given.get("variety", before.constraints.variety) == before.constraints.variety
+    if untouched and choice.select in _IN_SET_ORDER and choice.select != before.select:
+        return choice.model_copy(update={"constraints": Constraints(**given | {"variety": 0})})
+    return choice
+
+
 def _columns(terms: Terms, instrument: Instrument, before: StrategyInForce) -> dict[str, Any]:
     zones.zone(terms.time_zone)
     opens = zones.in_utc(terms.opens_at, terms.time_zone, "opens_at")
     closes = zones.in_utc(terms.closes_at, terms.time_zone, "closes_at")
     if opens and closes and closes <= opens:
         raise InvalidError("The closing time must be after the opening time.", "closes_at")
-    strategy = instrument.strategy_with(terms.strategy, before)
+    strategy = instrument.strategy_with(terms.strategy and _without_idle_variety(terms.strategy, before), before)
     return terms.model_dump(include=set(Terms.model_fields)) | {
         "title": terms.title or instrument.document.title,
         "strategy": strategy.model_dump(),

@@ -39,10 +39,8 @@ class Tally(NamedTuple):
 def listed(
     db: Db, actor: Actor, window: Window, *, group_id: str | None = None, closed: bool = True
 ) -> tuple[list[Tally], str | None]:
-    """A page of tallies, and the cursor of the next."""
-    query = access.visible(actor)
-    if group_id:
-        query = query.where(Assignment.group_id == group_id)
+    """A page of tallies, and the cursor of the next. Those of an archived group come only if it is named."""
+    query = access.visible(actor).where(Assignment.group_id == group_id if group_id else ~Group.archived)
     if not closed:
         query = query.where(or_(Assignment.closes_at.is_(None), Assignment.closes_at > now()))
     batch = newest(db, Assignment, query, window)

@@ -21,16 +21,19 @@ from app.web.lists import Listing
 router = APIRouter(tags=["Groups"])
 
 
-class GroupName(Part):
-    name: Name
+class GroupChanges(Part):
+    """What is left out stays."""
+
+    name: Name | None = None
+    archived: bool | None = Field(default=None, description="Leaves it and its assignments out of lists.")
 
 
 class People(Part):
     subjects: list[Person] = Field(default=[], max_length=MAX_SUBJECTS)
 
 
-class NewGroup(People, GroupName):
-    pass
+class NewGroup(People):
+    name: Name
 
 
 class GroupView(BaseModel):
@@ -38,6 +41,7 @@ class GroupView(BaseModel):
     name: str
     size: int = Field(description="Without those who have left.")
     simulated: bool
+    archived: bool
     created_at: datetime
 
 
@@ -55,10 +59,8 @@ class RosterImport(Enrolment):
 
 def _views(db: Db, *found: Group) -> list[GroupView]:
     sizes = access.sizes(db, found)
-    return [
-        GroupView(id=one.id, name=one.name, size=sizes[one.id], simulated=one.simulated, created_at=one.created_at)
-        for one in found
-    ]
+    stored = GroupView.model_fields.keys() - {"size"}
+    return [GroupView(size=sizes[one.id], **{name: getattr(one, name) for name in stored}) for one in found]
 
 
 @router.post("/groups", status_code=201)
@@ -67,8 +69,8 @@ def create_group(wanted: NewGroup, actor: Caller, db: Transaction) -> GroupView:
 
 
 @router.get("/groups")
-def list_groups(window: Paging, actor: Caller, db: Transaction) -> Listing[GroupView]:
-    batch = access.listed(db, actor, window)
+def list_groups(window: Paging, actor: Caller, db: Transaction, archived: bool = False) -> Listing[GroupView]:
+    batch = access.listed(db, actor, window, archived=archived)
     return Listing(items=_views(db, *batch.rows), next_cursor=batch.next_cursor)
 
 
@@ -78,13 +80,13 @@ def get_group(group_id: str, actor: Caller, db: Transaction) -> GroupView:
 
 
 @router.patch("/groups/{group_id}")
-def rename_group(group_id: str, wanted: GroupName, actor: Caller, db: Transaction) -> GroupView:
-    return _views(db, service.rename(db, actor, group_id, wanted.name))[0]
+def change_group(group_id: str, wanted: GroupChanges, actor: Caller, db: Transaction) -> GroupView:
+    return _views(db, service.change(db, actor, group_id, name=wanted.name, archived=wanted.archived))[0]
 
 
 @router.delete("/groups/{group_id}", status_code=204)
 def delete_group(group_id: str, actor: Caller, db: Transaction) -> None:
-    """With its subjects and assignments. Once anyone has begun a test, this gets 409."""
+    """With its subjects and assignments. Once anyone has begun a test, this gets 409: archive it instead."""
     service.remove(db, actor, group_id)
 
 

@@ -23,8 +23,8 @@ Text = Annotated[str, Form()]
 
 
 @router.get("/groups")
-def classes(page: Pages, window: Paging, actor: SignedIn, db: Transaction) -> Response:
-    return _show_list(page, db, actor, window)
+def classes(page: Pages, window: Paging, actor: SignedIn, db: Transaction, archived: bool = False) -> Response:
+    return _show_list(page, db, actor, window, archived=archived)
 
 
 @router.post("/groups")
@@ -47,10 +47,18 @@ def show(group_id: str, page: Pages, actor: SignedIn, db: Transaction, q: Search
 @router.post("/groups/{group_id}/name")
 def rename(group_id: str, page: Pages, actor: SignedIn, db: Transaction, name: Text = "") -> Response:
     try:
-        service.rename(db, actor, group_id, name)
+        service.change(db, actor, group_id, name=name)
     except InvalidError as error:
         return _show(page, db, actor, group_id, error)
     return page.go(f"/groups/{group_id}", "The class is renamed.")
+
+
+@router.post("/groups/{group_id}/archive")
+def archive(
+    group_id: str, page: Pages, actor: SignedIn, db: Transaction, archived: Annotated[bool, Form()] = True
+) -> Response:
+    group = service.change(db, actor, group_id, archived=archived)
+    return page.go("/groups", f"{group.name} is {'archived' if archived else 'back in your lists'}.")
 
 
 @router.post("/groups/{group_id}/subjects")
@@ -98,10 +106,21 @@ def remove_subject(group_id: str, subject_id: str, page: Pages, actor: SignedIn,
     return page.go(f"/groups/{group_id}", "The student is removed.")
 
 
-def _show_list(page: Page, db: Db, actor: Actor, window: Window, error: InvalidError | None = None) -> Response:
-    batch = access.listed(db, actor, window)
+def _show_list(
+    page: Page, db: Db, actor: Actor, window: Window, error: InvalidError | None = None, *, archived: bool = False
+) -> Response:
+    batch = access.listed(db, actor, window, archived=archived)
     sizes = access.sizes(db, batch.rows)
-    return page.show("groups/list.html", batch=batch, sizes=sizes, most=groups.MAX_SUBJECTS, error=error)
+    others = bool(access.listed(db, actor, Window(limit=1), archived=not archived).rows)
+    return page.show(
+        "groups/list.html",
+        batch=batch,
+        sizes=sizes,
+        archived=archived,
+        others=others,
+        most=groups.MAX_SUBJECTS,
+        error=error,
+    )
 
 
 def _show(

@@ -45,9 +45,12 @@ def members(db: Db, group: Group) -> list[Member]:
     return [*map(Member._make, db.execute(select(*columns).where(Subject.group_id == group.id).order_by(Subject.id)))]
 
 
-def rename(db: Db, actor: Actor, group_id: str, name: str) -> Group:
+def change(db: Db, actor: Actor, group_id: str, *, name: str | None = None, archived: bool | None = None) -> Group:
     group = access.find(db, actor, group_id)
-    group.name = names.name(name)
+    if name is not None:
+        group.name = names.name(name)
+    if archived is not None:
+        group.archived = archived
     return group
 
 
@@ -102,7 +105,7 @@ def remove(db: Db, actor: Actor, group_id: str) -> None:
     """With its subjects and assignments."""
     group = access.find(db, actor, group_id)
     if has_attempts(db, group):
-        raise ConflictError(f"Students of {group.name} have taken tests, so it is kept.")
+        raise ConflictError(f"Students of {group.name} have taken tests, so it is kept. Archive it instead.")
     db.execute(delete(Seat).where(Seat.subject_id.in_(select(Subject.id).where(Subject.group_id == group.id))))
     db.execute(delete(Assignment).where(Assignment.group_id == group.id))
     db.execute(delete(Subject).where(Subject.group_id == group.id))

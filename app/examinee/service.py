@@ -102,14 +102,25 @@ def start(db: Db, person: Seated, number: int) -> None:
     if number != len(person.logs) + 1 or person.obstacle or person.is_working:
         return
     seen = dict.fromkeys(response.item for log in reversed(person.logs) for response in log.responses)
+    assignment = person.assigned.assignment
+    terms = _terms(assignment)
     try:
         attempts.begin(db, person.assigned, person.seat, number, list(seen)[:MAX_ITEMS])
         db.flush()
     except IntegrityError:
         db.rollback()
         return
+    # A pause, an end or a new key that came meanwhile has missed this attempt. A later one waits for this lock.
+    db.refresh(assignment, with_for_update={"read": True})
+    if _terms(assignment) != terms:
+        db.rollback()
+        return start(db, seated(db, person.seat), number)
     for log in person.logs[-1:]:
         sessions.close_if_over(db, log)
+
+
+def _terms(assignment: Assignment) -> tuple[object, ...]:
+    return assignment.paused_at, assignment.closes_at, assignment.minutes, assignment.amendments
 
 
 def _seats() -> Select[Seat]:

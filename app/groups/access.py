@@ -25,8 +25,8 @@ def find(db: Db, actor: Actor, group_id: str) -> Group:
     return group
 
 
-def listed(db: Db, actor: Actor, window: Window) -> Batch[Group]:
-    return newest(db, Group, select(Group).where(visible(actor)), window)
+def listed(db: Db, actor: Actor, window: Window, *, archived: bool = False) -> Batch[Group]:
+    return newest(db, Group, select(Group).where(visible(actor), Group.archived == archived), window)
 
 
 def sizes(db: Db, groups: Sequence[Group]) -> Counter[str]:

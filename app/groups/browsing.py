@@ -7,15 +7,19 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 from app.paging import Window
 
 
-class Named(Protocol):
+class Known(Protocol):
     @property
     def name(self) -> str | None: ...
     @property
     def external_id(self) -> str | None: ...
+
+
+class Named(Known, Protocol):
     @property
     def id(self) -> str: ...
 
 
+K = TypeVar("K", bound=Known)
 N = TypeVar("N", bound=Named)
 
 
@@ -29,11 +33,16 @@ class Leaf(NamedTuple, Generic[N]):
     search: str
 
 
-def leaf(people: Sequence[N], search: str = "", first: int = 0, size: int = 50) -> Leaf[N]:
+def matching(people: Sequence[K], search: str) -> Sequence[K]:
     """Every word must be part of the name or the id, whatever its case and accents."""
-    if words := _bare(search).split():
-        texts = (_bare(f"{person.name or ''} {person.external_id or ''}") for person in people)
-        people = [person for person, text in zip(people, texts, strict=True) if all(word in text for word in words)]
+    if not (words := _bare(search).split()):
+        return people
+    texts = (_bare(f"{person.name or ''} {person.external_id or ''}") for person in people)
+    return [person for person, text in zip(people, texts, strict=True) if all(word in text for word in words)]
+
+
+def leaf(people: Sequence[N], search: str = "", first: int = 0, size: int = 50) -> Leaf[N]:
+    people = matching(people, search)
     first = first if first < len(people) else 0
     return Leaf(people[first : first + size], first, size, len(people), search)
 
@@ -45,6 +54,7 @@ def after(people: Sequence[N], window: Window, search: str = "") -> tuple[Sequen
 
 
 def _bare(text: str) -> str:
+    text = text.replace(",", " ")
     if text.isascii():
-        return text.lower().replace(",", " ")
+        return text.lower()
     return "".join(sign for sign in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(sign))

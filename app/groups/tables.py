@@ -13,6 +13,8 @@ class Group(Record):
     owner_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
     name: Mapped[str]
     simulated: Mapped[bool] = mapped_column(default=False)
+    archived: Mapped[bool] = mapped_column(default=False)
+    """Left out of lists, with its assignments. Nothing else changes."""
 
 
 class Subject(Record):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import select, update
 
 from app.accounts.actor import Actor, Role
+from app.assignments import access
 from app.assignments.access import Assigned
 from app.assignments.tables import Assignment
 from app.database import Database, Db
@@ -61,9 +62,9 @@ def job_of(db: Db, actor: Actor, assignment: Assignment) -> Job | None:
 def _apply(db: Db, actor: Actor, assignment: Assignment, wanted: Amendments) -> Job | None:
     due = behind(db, assignment, wanted)
     steps = _worked_out(db, actor, due, wanted) if len(due) <= AT_ONCE else []
-    # An update that changes nothing takes the row's lock, and reads what the last holder wrote.
-    locking = update(Assignment).where(Assignment.id == assignment.id).values(title=Assignment.title)
-    if db.scalar(locking.returning(Assignment.amendments), execution_options=_UNTRACKED) != assignment.amendments:
+    before = assignment.amendments
+    access.hold(db, assignment)
+    if assignment.amendments != before:
         raise ConflictError("Someone has just changed the scoring of this assignment. Look at it again first.")
     assignment.amendments = wanted or None
     _store(db, steps)

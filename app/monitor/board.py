@@ -13,6 +13,7 @@ from app.assignments.tables import Assignment
 from app.columns import now
 from app.database import Db
 from app.errors import NotFoundError
+from app.groups import browsing
 from app.reports.summary import Summary
 from app.sessions.clock import clock_of
 from app.sessions.log import read
@@ -47,15 +48,11 @@ class Board(NamedTuple):
 
 
 def board(db: Db, assignment: Assignment, state: State | None = None, search: str = "") -> Board:
-    moment, wanted = now(), search.strip().casefold()
-    rows = [_row(standing, moment) for standing in standings.of_everyone(db, assignment, results=False)]
+    moment, everyone = now(), standings.of_everyone(db, assignment, results=False)
+    rows = [_row(standing, moment) for standing in everyone]
     counts = Counter(row.state for row in rows)
-    kept = [
-        row
-        for row in rows
-        if state in (None, row.state)
-        and wanted in f"{row.standing.name or ''}\n{row.standing.external_id or ''}".casefold()
-    ]
+    wanted = {standing.seat_id for standing in browsing.matching(everyone, search)}
+    kept = [row for row in rows if state in (None, row.state) and row.standing.seat_id in wanted]
     return Board({each: counts[each] for each in get_args(State)}, kept)
 
 

@@ -3,7 +3,6 @@
 They move deadlines and close nothing: the sweep does that, after the grace.
 """
 
-from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal
 
@@ -19,13 +18,10 @@ from app.database import Db
 from app.errors import InvalidError
 from app.instruments.fields import Name, Part
 from app.monitor import board
-from app.sessions import service as sessions
-from app.sessions.log import read
+from app.sessions import reopening
 from app.sessions.tables import Session
 
 Action = Literal["pause", "resume", "extend", "end", "reopen"]
-
-_AT_A_TIME = 500
 
 
 class Order(Part):
@@ -37,9 +33,7 @@ def carry_out(db: Db, actor: Actor, assignment_id: str, action: Action, order: O
     assignment = access.find(db, actor, assignment_id).assignment
     if order.seat:
         board.row_of(db, assignment, order.seat)
-    # This write has orders take turns, so that a double click on Resume gives the time back once.
-    db.execute(update(Assignment).where(Assignment.id == assignment.id).values(code=Assignment.code))
-    db.refresh(assignment)
+    access.hold(db, assignment)  # So a double click on Resume gives the time back once.
     if action == "reopen":
         changed = _reopen(db, actor, assignment, order)
     else:
@@ -48,13 +42,13 @@ def carry_out(db: Db, actor: Actor, assignment_id: str, action: Action, order: O
     return changed
 
 
-def stopped_early(db: Db, assignment: Assignment, seat_id: str | None) -> Sequence[Session]:
+def stopped_early(assignment: Assignment, seat_id: str | None) -> Select[str]:
     """What can be reopened: each seat's latest attempt, if it was stopped before it was done."""
     later, over = aliased(Sitting), Session.deadline <= func.coalesce(Session.paused_at, now())
     stopped = Session.digest["reason"].as_string().in_(["cut_short", "out_of_time"]) | over
     is_latest = ~exists().where(later.seat_id == Sitting.seat_id, later.number > Sitting.number)
-    query = select(Session).join(Sitting).join(Seat).where(Seat.assignment_id == assignment.id, stopped, is_latest)
-    return db.scalars(query.where(Seat.id == seat_id) if seat_id else query).all()
+    query = select(Session.id).join(Sitting).join(Seat).where(Seat.assignment_id == assignment.id, stopped, is_latest)
+    return query.where(Seat.id == seat_id) if seat_id else query
 
 
 def _pause(db: Db, assignment: Assignment, order: Order) -> int:
@@ -102,22 +96,20 @@ def _reopen(db: Db, actor: Actor, assignment: Assignment, order: Order) -> int:
     ends_at = moment + timedelta(minutes=order.minutes)
     if not order.seat and assignment.closes_at and assignment.closes_at <= moment:
         assignment.closes_at = ends_at
-    found = stopped_early(db, assignment, order.seat)
+    # The lock keeps the sweep from closing one between here and its new deadline.
+    found = db.scalars(stopped_early(assignment, order.seat).order_by(Session.id).with_for_update(of=Session)).all()
     if order.seat and not found:
         raise InvalidError("Only an attempt that was stopped early can be reopened. Allow another attempt instead.")
-    changed = 0
-    for first in range(0, len(found), _AT_A_TIME):
-        logs = [sessions.reopen(db, actor, log) for log in read(db, found[first : first + _AT_A_TIME])]
-        ids = [log.session.id for log in logs if not log.closings]
-        changed += _set(db, Sitting.session_id, ids, ends_at=ends_at, added_seconds=0)
-    return changed
+    reopening.reopen(db, actor, found)
+    going_on = _open(assignment, order, Session.id.in_(found))
+    return _set(db, Sitting.session_id, going_on, ends_at=ends_at, added_seconds=0)
 
 
 def _open(assignment: Assignment, order: Order, *conditions: ColumnElement[bool]) -> Select[str]:
     return select(Session.id).where(*timing.open_attempts(assignment, order.seat), *conditions).correlate(None)
 
 
-def _set(db: Db, key: InstrumentedAttribute[str], ids: Select[str] | list[str], **values: object) -> int:
+def _set(db: Db, key: InstrumentedAttribute[str], ids: Select[str], **values: object) -> int:
     """Change the sessions, or the sittings, whose `key` is among these session ids."""
     change = update(key.class_).where(key.in_(ids)).values(values).returning(key)
     return len(db.scalars(change, execution_options={"synchronize_session": False}).all())

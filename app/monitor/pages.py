@@ -81,7 +81,7 @@ def monitor(
 def one_person(assignment_id: str, seat_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
     assigned = access.find(db, actor, assignment_id)
     row = board.row_of(db, assigned.assignment, seat_id)
-    reopens = bool(controls.stopped_early(db, assigned.assignment, seat_id))
+    reopens = bool(db.scalar(controls.stopped_early(assigned.assignment, seat_id)))
     return page.show("monitor/person.html", assigned=assigned, row=row, reopens=reopens)
 
 

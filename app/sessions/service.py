@@ -182,15 +182,6 @@ def close_if_over(db: Db, log: Log) -> Log:
     return _store(db, log, change)
 
 
-def reopen(db: Db, actor: Actor, log: Log) -> Log:
-    """A closed session goes on, if it has more to ask. The caller has checked that the actor may change it."""
-
-    def change(log: Log) -> Log:
-        return log.extended(_entry("reopen", actor)) if log.closings and not log.offer.reason else log
-
-    return _store(db, log, change)
-
-
 def under(log: Log, amendments: keys.Amendments, actor: Actor) -> Log:
     """The log with these amendments in force. Nothing is stored.
 

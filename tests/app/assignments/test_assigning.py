@@ -105,3 +105,14 @@ def test_queries_do_not_grow_with_the_class(class_of, app):
         return len(asked)
 
     assert queries(10) == queries(120)
+
+
+def test_a_fixed_order_is_the_same_for_everyone(class_of):
+    group = class_of(6, strategy={"select": "fixed", "stop": {"probability": 0.9999}})
+    assert {tuple(given.item for given in group.take(seat).responses)[:4] for seat in range(6)} == {
+        ("q0", "q1", "q2", "q3")
+    }
+    for typed, kept in [("15", 0), ("20", 0.2)]:
+        group = class_of(1)
+        group.teacher.submit(f"{group.page}/edit", select="fixed", variety=typed).raise_for_status()
+        assert group.api.get(f"/api/v1{group.page}").json()["strategy"]["constraints"]["variety"] == kept

@@ -107,3 +107,15 @@ def test_a_class_is_private(class_of, browser_of, role, workspace, status):
         assert other.get(path).status_code == status
     for path in (f"{group}/subjects", f"{group}/delete", f"{group}/subjects/{seat.subject_id}", f"{given.page}/edit"):
         assert other.submit(path, people="Al", name="Al").status_code == status
+
+
+def test_an_archived_class_leaves_the_lists_and_keeps_its_results(class_of):
+    group = class_of()
+    group.take(0)
+    here, lists = f"/groups/{group.group.id}", ["/", "/groups", "/assignments", "/groups?archived=true"]
+    assert "Archived classes" in group.teacher.submit(f"{here}/archive", archived="True").text
+    assert ["Year 6" in group.teacher.get(path).text for path in lists] == [False, False, False, True]
+    assert group.page in group.teacher.get(here).text
+    assert group.api.get("/api/v1/groups?archived=true").json()["items"][0]["archived"]
+    assert group.api.patch(f"/api/v1{here}", json={"archived": False}).json()["name"] == "Year 6"
+    assert ["Year 6" in group.teacher.get(path).text for path in lists] == [True, True, True, False]

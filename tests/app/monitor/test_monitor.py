@@ -3,7 +3,7 @@ import re
 import pytest
 from sqlalchemy import event
 
-from app.sessions import sweep
+from app.sessions import digest, sweep
 
 
 def order(group, action, seat=None, **body):
@@ -138,6 +138,23 @@ def test_the_number_of_queries_does_not_grow_with_the_class(app, class_of):
         statements.clear()
         assert "mastered" in group.teacher.get(f"{group.page}/monitor?results=true").text
         board(group, results=True)
-        assert {order(group, action) for action in ("pause", "resume", "extend", "end")} == {size // 4}
+        assert {order(group, action) for action in ("pause", "resume", "extend", "end", "reopen")} == {size // 4}
         counts.append(len(statements))
     assert counts[0] == counts[1]
+
+
+def test_reopening_a_class_leaves_each_row_as_its_log_says(app, class_of, student_of, later):
+    group = class_of(4)
+    for seat, outcomes in enumerate([[], [1], [1], 1]):
+        group.take(seat, outcomes)
+    order(group, "end")
+    later(minutes=1)
+    sweep.sweep(app.state.database)
+    group.api.put(f"/api/v1{group.page}/items/q7/scoring", json={"action": "void"}).raise_for_status()
+    assert order(group, "reopen") == 3
+    logs = [student_of(seat).logs[0] for seat in group.seats]
+    assert [log.status for log in logs] == ["waiting", "in_progress", "in_progress", "closed"]
+    for log in logs:
+        for column in ("length", "status", "answered"):
+            assert getattr(log.session, column) == digest.columns_of(log)[column]
+        assert (log.entries[-1].step, log.entries[-1].author) == (log.step, group.actor.name)

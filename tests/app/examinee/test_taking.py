@@ -1,4 +1,5 @@
 import copy
+import csv
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -44,6 +45,19 @@ def test_an_answer_counts_within_the_grace_and_not_after(app, class_of, student_
     sweep.sweep(app.state.database)
     [log] = student.logs
     assert (len(log.responses), log.status, log.view.reason) == (counts, "closed", "out_of_time")
+
+
+def test_a_retake_that_was_barely_begun_does_not_replace_a_result(app, class_of, later):
+    group = class_of(1, "fractions", minutes=1, attempts=2)
+    group.take(0)
+    group.take(0, [0])
+    later(seconds=90)
+    sweep.sweep(app.state.database)
+    text = group.teacher.get(f"{group.page}/results.csv").content.decode("utf-8-sig")
+    whole, begun = csv.DictReader(text.splitlines())
+    assert (whole["counts"], whole["result"]) == ("yes", "Has mastered all 8 skills")
+    assert begun["result"].startswith("Not enough evidence")
+    assert all(row["started"] <= row["closed"] for row in (whole, begun))
 
 
 def test_several_sweeps_close_an_abandoned_attempt_once_and_only_after_the_grace(app, class_of, student_of, later):

@@ -55,7 +55,7 @@ def test_a_retake_that_was_barely_begun_does_not_replace_a_result(app, class_of,
     sweep.sweep(app.state.database)
     text = group.teacher.get(f"{group.page}/results.csv").content.decode("utf-8-sig")
     whole, begun = csv.DictReader(text.splitlines())
-    assert (whole["counts"], whole["result"]) == ("yes", "Has mastered all 8 skills")
+    assert (whole["counts"], whole["result"]) == ("yes", "Has mastered 8 of 8 skills")
     assert begun["result"].startswith("Not enough evidence")
     assert all(row["started"] <= row["closed"] for row in (whole, begun))
 

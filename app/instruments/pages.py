@@ -40,6 +40,7 @@ def items(
 ) -> Response:
     published = service.find(db, actor, instrument_id)
     instrument = service.load(db, published.id)
+    instrument.must_not_be_a_batch("A list of items")
     return page.show(
         "instruments/items.html",
         published=published,

@@ -114,7 +114,8 @@ def start(db: Db, person: Seated, number: int) -> None:
     db.refresh(assignment, with_for_update={"read": True})
     if _terms(assignment) != terms:
         db.rollback()
-        return start(db, seated(db, person.seat), number)
+        start(db, seated(db, person.seat), number)
+        return
     for log in person.logs[-1:]:
         sessions.close_if_over(db, log)
 

@@ -86,8 +86,10 @@ def run(database: Database, attempt: Attempt) -> None:
                 return attempt.finish(db, request)
         for start in range(0, len(due), AT_ONCE):
             with database.transaction() as db:
-                wanted = db.scalar(select(Assignment.amendments).where(Assignment.id == assignment.id)) or {}
-                _store(db, _worked_out(db, actor, due[start : start + AT_ONCE], wanted))
+                assignment = db.get_one(Assignment, request["assignment"])
+                steps = _worked_out(db, actor, due[start : start + AT_ONCE], assignment.amendments or {})
+                access.hold(db, assignment)  # A pause also changes many attempts, and the two could deadlock.
+                _store(db, steps)
             attempt.report(database, min(1, (start + AT_ONCE) / len(due)))
 
 

@@ -66,10 +66,11 @@ class Class:
             log = attempts.begin(db, self.assigned(db), db.get_one(Seat, seat.id), made + 1)
             for count in itertools.count():
                 if log.closings or count == (len(outcomes) if isinstance(outcomes, list) else answers):
-                    return log
+                    break
                 outcome, question = _outcome(outcomes, count, log.offered), log.offered.question
                 given = None if outcome is None else right_answer(question) if outcome else wrong_answer(question)
                 log = sessions.answer(db, log, log.step, given)
+        return log
 
 
 def _outcome(outcomes, count, item):

@@ -136,17 +136,17 @@ def test_bad_keys_and_other_people_are_refused(class_of, api_of):
 def test_a_large_class_is_rescored_by_a_job_that_resumes(app, class_of, monkeypatch):
     monkeypatch.setattr(rescoring, "AT_ONCE", 2)
     group = class_of(5, strategy=SHORT)
-    logs, store = [group.take(seat, 1) for seat in range(5)], rescoring._store
+    logs, usual = [group.take(seat, 1) for seat in range(5)], rescoring._worked_out
     job = put(group, "q0", VOID)["job"]
     assert "5 attempts to go" in group.teacher.get(f"{group.page}/items").text
 
-    def cancelling(db, steps):
+    def cancelling(*given):
         group.api.post(f"/api/v1/jobs/{job['id']}/cancel")
-        store(db, steps)
+        return usual(*given)
 
-    for storing, words in [(cancelling, "has not reached 3 attempts"), (store, "No item stands out")]:
+    for working, words in [(cancelling, "has not reached 3 attempts"), (usual, "No item stands out")]:
         with monkeypatch.context() as patch:
-            patch.setattr(rescoring, "_store", storing)
+            patch.setattr(rescoring, "_worked_out", working)
             with group.transaction() as db:
                 attempt = claim(db)
             work(app.state.database, attempt)

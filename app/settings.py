@@ -1,6 +1,7 @@
 """Configuration, read from `ASCERTAIN_*` environment variables."""
 
 import ipaddress
+import re
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -8,6 +9,24 @@ from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from app.errors import InvalidError
+
+Network = ipaddress.IPv4Network | ipaddress.IPv6Network | str
+
+
+def _networks(text: str) -> list[Network]:
+    return [_network(entry) for entry in text.lower().replace(",", " ").split()]
+
+
+def _network(entry: str) -> Network:
+    try:
+        return ipaddress.ip_network(entry, strict=False)
+    except ValueError:
+        if re.fullmatch(r"[\w.-]+", entry, re.ASCII):
+            return entry.removesuffix(".")
+    raise InvalidError(
+        f"ASCERTAIN_ALLOWED_NETWORKS holds {entry}. It takes host names, addresses and networks, "
+        "with no scheme or port: moodle.internal,10.0.0.0/8"
+    )
 
 
 def _default_database() -> str:
@@ -23,6 +42,8 @@ class Settings(BaseSettings):
     public_url: str = "http://127.0.0.1:8000"
     scheduler: str | None = None
     study_workers: int | None = Field(default=None, ge=1)
+    allowed_networks: str = ""
+    outgoing_proxy: str | None = None
 
     @field_validator("public_url")
     @classmethod
@@ -33,6 +54,24 @@ class Settings(BaseSettings):
                 f"The public address {url} needs a scheme and a host, and no path: https://tests.example.org"
             )
         return f"{parts.scheme}://{parts.netloc}"
+
+    @field_validator("allowed_networks")
+    @classmethod
+    def _are_networks(cls, text: str) -> str:
+        _networks(text)
+        return text
+
+    @field_validator("outgoing_proxy")
+    @classmethod
+    def _is_a_proxy(cls, url: str | None) -> str | None:
+        if url and not re.fullmatch(r"https?://(\S+@)?([\w.-]+|\[[\da-f:]+\])(:\d+)?/?", url):
+            raise InvalidError("ASCERTAIN_OUTGOING_PROXY must look like http://proxy.example.org:3128.")
+        return url
+
+    @property
+    def allowed(self) -> list[Network]:
+        """The private hosts and networks that may be called."""
+        return _networks(self.allowed_networks)
 
     @property
     def is_loopback(self) -> bool:

@@ -35,6 +35,9 @@ from app.items import pages as items_pages
 from app.jobs import api as jobs_api
 from app.jobs import pages as jobs_pages
 from app.jobs.runner import in_background, running_jobs
+from app.lab import api as lab_api
+from app.lab import pages as lab_pages
+from app.lms import pages as lms_pages
 from app.monitor import api as monitor_api
 from app.monitor import pages as monitor_pages
 from app.planning import api as planning_api
@@ -68,6 +71,7 @@ _API_ROUTERS = [
     planning_api.router,
     monitor_api.router,
     items_api.router,
+    lab_api.router,
     jobs_api.router,
 ]
 _PAGE_ROUTERS = [
@@ -82,6 +86,7 @@ _PAGE_ROUTERS = [
     studies_pages.router,
     planning_pages.router,
     items_pages.router,
+    lab_pages.router,
     jobs_pages.router,
     instruments_pages.router,
     drafts_pages.router,
@@ -93,6 +98,7 @@ _PAGE_ROUTERS = [
     examinee.router,
     examinee_pages.router,
     preview_pages.router,
+    lms_pages.router,
 ]
 
 

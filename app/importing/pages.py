@@ -41,7 +41,7 @@ def library(page: Pages, window: Paging, actor: SignedIn, db: Transaction) -> Re
         "importing/library.html",
         batch=instruments.listed(db, actor, window, superseded=False),
         drafts=drafts.listed(db, actor, Window(limit=200)).rows,
-        jobs=jobs.listed(db, actor, Window(limit=5)).rows,
+        jobs=jobs.listed(db, actor, Window(limit=5), but="forecast").rows,
     )
 
 

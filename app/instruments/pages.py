@@ -24,6 +24,10 @@ def overview(instrument_id: str, page: Pages, actor: SignedIn, db: Transaction) 
 
 def show_overview(page: Page, db: Db, actor: Actor, instrument_id: str, error: InvalidError | None = None) -> Response:
     published = service.find(db, actor, instrument_id)
+    if published.kind == "pooling":
+        if error:
+            raise error
+        return page.go(f"/batches?instrument={published.id}")
     instrument = service.load(db, published.id)
     return page.show(
         f"instruments/{'network' if instrument.network else 'overview'}.html",

@@ -75,11 +75,13 @@ def latest(db: Db, published: Published) -> Published:
 
 
 def listed(db: Db, actor: Actor, window: Window, *, superseded: bool = True) -> Batch[Published]:
+    """Without the `superseded`, it is those to use again, which a lab's batches are not either."""
     actor.must_examine()
     query = select(Published).where(Published.workspace_id == actor.workspace_id)
     if not superseded:
         query = query.where(
-            Published.id.not_in(select(Published.previous_id).where(Published.previous_id.is_not(None)))
+            Published.id.not_in(select(Published.previous_id).where(Published.previous_id.is_not(None))),
+            Published.kind != "pooling",
         )
     return newest(db, Published, query, window)
 

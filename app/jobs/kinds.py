@@ -17,5 +17,6 @@ KINDS = {
     "calibration": Kind("Calibration", "Estimating", "/calibrations", "app.calibration.service"),
     "study": Kind("Study", "Testing the subjects", "/studies", "app.studies.service"),
     "plan": Kind("Solution", "Searching for the best strategy", "/plans", "app.planning.service"),
+    "forecast": Kind("Forecast", "Simulating batches", "/forecasts", "app.lab.forecast"),
     "rescoring": Kind("Rescoring", "Rescoring the attempts", "/rescorings", "app.items.rescoring"),
 }

@@ -42,8 +42,9 @@ def find(db: Db, actor: Actor, job_id: str, kind: str | None = None) -> Job:
     return job
 
 
-def listed(db: Db, actor: Actor, window: Window) -> Batch[Job]:
-    return newest(db, Job, _visible(actor), window)
+def listed(db: Db, actor: Actor, window: Window, but: str = "") -> Batch[Job]:
+    """`but` is a kind to leave out."""
+    return newest(db, Job, _visible(actor).where(Job.kind != but), window)
 
 
 def cancel(db: Db, actor: Actor, job_id: str) -> Job:

@@ -110,6 +110,8 @@ def _show(
     """`seen` is the length of the log that a polling page already shows."""
     if whole.instrument.network:
         return page.go(f"/sessions/{whole.session.id}/console" + (f"?revision={revision}" if revision else ""))
+    if whole.instrument.pooling:
+        return page.go(f"/batches/{whole.session.id}" + (f"/calls?revision={revision}" if revision else ""))
     if seen == len(whole.entries):
         return Response(status_code=204)
     log = whole.as_of(revision)

@@ -17,7 +17,7 @@ def made(reply):
 
 
 def furnish(api):
-    examples = {one["title"]: one["id"] for one in made(api.get("/instruments"))["items"]}
+    examples = {one["title"]: one["id"] for one in made(api.get("/instruments"))["items"] if one["kind"] != "pooling"}
     for instrument in examples.values():
         made(api.post("/drafts", json={"instrument": instrument}))
         for closed in (False, True):
@@ -31,9 +31,24 @@ def furnish(api):
     made(api.post("/calibrations", data={"instrument": small}, files={"file": ("responses.csv", "\n".join(rows))}))
     made(api.post("/studies", data={"instrument": small, "subjects": 200}))
     made(api.post("/plans", json={"instrument": small}))
+    furnish_lab(api)
     assignment = made(api.get("/assignments"))["items"][0]["id"]
     item = made(api.get(f"/assignments/{assignment}/items"))["items"][0]["id"]
     made(api.put(f"/assignments/{assignment}/items/{item}/scoring", json={"action": "void"}))
+
+
+def furnish_lab(api):
+    """A forecast, a batch in its first round, and one that was ended early."""
+    wanted = {"scanned": "a\nb\nc", "risk": 0.02, "sensitivity": 0.95, "specificity": 0.99}
+    made(api.post("/forecasts", data=wanted))
+    batch = made(api.post("/batches", data=wanted))
+    made(
+        api.post(
+            f"/batches/{batch['id']}/results", json={"step": 0, "results": {batch["pools"][0]["label"]: "positive"}}
+        )
+    )
+    made(api.post(f"/sessions/{batch['id']}/close"))
+    made(api.post("/batches", data=wanted))
 
 
 def pages_behind_forms(api, staff, visitor):

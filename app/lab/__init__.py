@@ -1,0 +1,1 @@
+"""Pooled testing as a lab runs it: batches, forecasts, worklists and calls."""

@@ -1,28 +1,72 @@
 """Lists, a page at a time, newest first."""
 
-from collections.abc import Sequence
-from typing import Generic, NamedTuple, TypeVar
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Generic, NamedTuple, Protocol, Self, TypeVar
 
-from sqlalchemy import Select
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression
 
 from app.columns import Record
 from app.database import Db
+from app.errors import InvalidError
+
+
+class Identified(Protocol):
+    @property
+    def id(self) -> str: ...
+
 
 R = TypeVar("R", bound=Record)
+T = TypeVar("T", bound=Identified)
+V = TypeVar("V")
 
 
 class Window(NamedTuple):
     cursor: str | None = None
     limit: int = 50
+    filters: tuple[ColumnElement[bool], ...] = ()
+
+    def where(self, condition: ColumnElement[bool]) -> Self:
+        return self._replace(filters=(*self.filters, condition))
+
+    def having(self, column: SQLColumnExpression[V], value: V | None) -> Self:
+        """None filters nothing out."""
+        return self if value is None else self.where(column == value)
+
+    def since(self, column: SQLColumnExpression[datetime], moment: datetime | None) -> Self:
+        return self if moment is None else self.where(column >= moment)
 
 
-class Batch(NamedTuple, Generic[R]):
-    rows: Sequence[R]
+class Batch(NamedTuple, Generic[T]):
+    rows: Sequence[T]
     next_cursor: str | None
 
 
 def newest(db: Db, table: type[R], query: Select[R], window: Window) -> Batch[R]:
     if window.cursor:
         query = query.where(table.id < window.cursor)
-    rows = db.scalars(query.order_by(table.id.desc()).limit(window.limit + 1)).all()
+    query = query.where(*window.filters).order_by(table.id.desc())
+    return _first(db.scalars(query.limit(window.limit + 1)).all(), window)
+
+
+def newest_of(rows: Iterable[T], window: Window) -> Batch[T]:
+    """The same for rows that are already in memory."""
+    older = (row for row in rows if not window.cursor or row.id < window.cursor)
+    return _first(sorted(older, key=lambda row: row.id, reverse=True), window)
+
+
+def _first(rows: Sequence[T], window: Window) -> Batch[T]:
     return Batch(rows[: window.limit], rows[window.limit - 1].id if len(rows) > window.limit else None)
+
+
+def in_order(rows: Sequence[V], window: Window) -> tuple[Sequence[V], str | None]:
+    """A page of rows that keep their places, with the cursor of the next."""
+    first = number_in(window.cursor, 0)
+    end = first + window.limit
+    return rows[first:end], str(end) if end < len(rows) else None
+
+
+def number_in(cursor: str | None, default: int) -> int:
+    if cursor and not (cursor.isdecimal() and len(cursor) < 10):
+        raise InvalidError("This cursor is not one of this list. Send the `next_cursor` of the page before.")
+    return int(cursor or default)

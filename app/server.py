@@ -23,6 +23,7 @@ from app.console import pages as console_pages
 from app.database import Database
 from app.drafts import api as drafts_api
 from app.drafts import pages as drafts_pages
+from app.examinee import api as examinee_api
 from app.examinee import pages as examinee_pages
 from app.examinee import preview_pages
 from app.home import pages as home_pages
@@ -61,6 +62,7 @@ _API_ROUTERS = [
     drafts_api.router,
     reports_api.router,
     sessions_api.router,
+    examinee_api.router,
     teaching_api.router,
     classes_api.router,
     assignments_api.router,

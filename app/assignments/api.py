@@ -18,7 +18,7 @@ from app.instruments.strategies import StrategyInForce
 from app.settings import Settings
 from app.web.context import Configuration, Paging, Transaction
 from app.web.downloads import CsvResponse, spreadsheet
-from app.web.lists import Listing
+from app.web.lists import Listing, OfInstrument, listing_of
 
 router = APIRouter(tags=["Assignments"])
 
@@ -85,14 +85,16 @@ def create_assignment(wanted: service.NewAssignment, actor: Caller, db: Transact
 
 @router.get("/assignments")
 def list_assignments(
-    window: Paging, actor: Caller, db: Transaction, group: str | None = None
+    window: Paging, actor: Caller, db: Transaction, group: str | None = None, instrument: OfInstrument = None
 ) -> Listing[AssignmentView]:
-    found, cursor = tallies.listed(db, actor, window, group_id=group)
-    return Listing(items=[*map(_view, found)], next_cursor=cursor)
+    """Newest first. Those of an archived group come only if it is named as `group`."""
+    window = window.having(Assignment.instrument_id, instrument)
+    return listing_of(tallies.listed(db, actor, window, group_id=group), _view)
 
 
 @router.get("/assignments/{assignment_id}")
 def get_assignment(assignment_id: str, actor: Caller, db: Transaction) -> AssignmentView:
+    """Its settings, and how many have finished."""
     return _one(db, access.find(db, actor, assignment_id))
 
 
@@ -114,12 +116,12 @@ def list_seats(
 ) -> Listing[SeatView]:
     """In the order in which they were made. `q` searches names and ids."""
     everyone = sorted(seating.everyone(db, access.find(db, actor, assignment_id).assignment))
-    rows, cursor = browsing.after(everyone, window, q)
-    return Listing(items=[_seat(seated, settings) for seated in rows], next_cursor=cursor)
+    return listing_of(browsing.after(everyone, window, q), lambda seated: _seat(seated, settings))
 
 
 @router.get("/assignments/{assignment_id}/links.csv", response_class=CsvResponse)
 def export_links(assignment_id: str, actor: Caller, db: Transaction, settings: Configuration) -> Response:
+    """Each subject's link and codes, for a mail merge."""
     return links(db, access.find(db, actor, assignment_id).assignment, settings)
 
 
@@ -127,6 +129,7 @@ def export_links(assignment_id: str, actor: Caller, db: Transaction, settings: C
 def change_seat(
     assignment_id: str, seat_id: str, extras: seating.Extras, actor: Caller, db: Transaction, settings: Configuration
 ) -> SeatView:
+    """Give one subject more time or more attempts."""
     return _seat(seating.allow(db, access.find(db, actor, assignment_id).assignment, seat_id, extras), settings)
 
 

@@ -66,6 +66,7 @@ def start_calibration(actor: Caller, wanted: WantedForm, db: Transaction) -> Job
 
 @router.get("/calibrations/{job_id}")
 def get_calibration(job_id: str, actor: Caller, db: Transaction) -> JobDetail:
+    """The job and, once it has finished, the fit and the new draft."""
     job = jobs.find(db, actor, job_id, "calibration")
     calibration, draft = service.result_of(job)
     return JobDetail(**dict(summary_of(job)), calibration=calibration, draft=draft)

@@ -1,6 +1,8 @@
 """Groups and their subjects over REST."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Form, UploadFile
@@ -16,7 +18,7 @@ from app.groups.service import MAX_SUBJECTS, Enrolment, Person
 from app.groups.tables import Group
 from app.instruments.fields import Name, Part
 from app.web.context import Paging, Transaction
-from app.web.lists import Listing
+from app.web.lists import Listing, listing_of
 
 router = APIRouter(tags=["Groups"])
 
@@ -57,31 +59,38 @@ class RosterImport(Enrolment):
     understood: list[str] = Field(description="How the file was read.")
 
 
-def _views(db: Db, *found: Group) -> list[GroupView]:
-    sizes = access.sizes(db, found)
+def _view(sizes: Mapping[str, int], group: Group) -> GroupView:
     stored = GroupView.model_fields.keys() - {"size"}
-    return [GroupView(size=sizes[one.id], **{name: getattr(one, name) for name in stored}) for one in found]
+    return GroupView(size=sizes[group.id], **{name: getattr(group, name) for name in stored})
+
+
+def _one(db: Db, group: Group) -> GroupView:
+    return _view(access.sizes(db, [group]), group)
 
 
 @router.post("/groups", status_code=201)
 def create_group(wanted: NewGroup, actor: Caller, db: Transaction) -> GroupView:
-    return _views(db, groups.create(db, actor, wanted.name, wanted.subjects))[0]
+    """A class or a cohort. Each subject has a `name`, an `external_id` of your own, or both."""
+    return _one(db, groups.create(db, actor, wanted.name, wanted.subjects))
 
 
 @router.get("/groups")
 def list_groups(window: Paging, actor: Caller, db: Transaction, archived: bool = False) -> Listing[GroupView]:
+    """Newest first: those in use, or the `archived` ones."""
     batch = access.listed(db, actor, window, archived=archived)
-    return Listing(items=_views(db, *batch.rows), next_cursor=batch.next_cursor)
+    return listing_of(batch, partial(_view, access.sizes(db, batch.rows)))
 
 
 @router.get("/groups/{group_id}")
 def get_group(group_id: str, actor: Caller, db: Transaction) -> GroupView:
-    return _views(db, access.find(db, actor, group_id))[0]
+    """Its name and size."""
+    return _one(db, access.find(db, actor, group_id))
 
 
 @router.patch("/groups/{group_id}")
 def change_group(group_id: str, wanted: GroupChanges, actor: Caller, db: Transaction) -> GroupView:
-    return _views(db, service.change(db, actor, group_id, name=wanted.name, archived=wanted.archived))[0]
+    """Rename or archive it."""
+    return _one(db, service.change(db, actor, group_id, name=wanted.name, archived=wanted.archived))
 
 
 @router.delete("/groups/{group_id}", status_code=204)
@@ -95,8 +104,8 @@ def list_subjects(
     group_id: str, window: Paging, actor: Caller, db: Transaction, q: Search = ""
 ) -> Listing[SubjectView]:
     """In the order of the roster. `q` searches names and ids."""
-    rows, cursor = browsing.after(service.members(db, access.find(db, actor, group_id)), window, q)
-    return Listing(items=[*map(SubjectView.model_validate, rows)], next_cursor=cursor)
+    members = service.members(db, access.find(db, actor, group_id))
+    return listing_of(browsing.after(members, window, q), SubjectView.model_validate)
 
 
 @router.post("/groups/{group_id}/subjects")
@@ -119,6 +128,7 @@ def import_roster(
 def change_subject(
     group_id: str, subject_id: str, changes: service.SubjectChanges, actor: Caller, db: Transaction
 ) -> SubjectView:
+    """What is left out stays."""
     return SubjectView.model_validate(service.change_subject(db, actor, group_id, subject_id, changes))
 
 

@@ -9,6 +9,7 @@ from app.console.advice import Advice, advise
 from app.console.search import Match, search
 from app.instruments import service as instruments
 from app.sessions import access
+from app.sessions.api import Revision
 from app.web.context import Transaction
 
 router = APIRouter(tags=["Console"])
@@ -20,12 +21,13 @@ def get_console(
     actor: Caller,
     db: Transaction,
     target: Annotated[str | None, Query(description="A condition to rule in or out.", max_length=200)] = None,
+    revision: Revision = None,
 ) -> Advice:
     """The differential with its grounds, and the best next tests with what each result would do.
 
     This supports a clinician's judgement. It is not a certified medical device.
     """
-    return advise(access.to_see(db, actor, session_id), target)
+    return advise(access.to_see(db, actor, session_id).as_of(revision), target)
 
 
 @router.get("/instruments/{instrument_id}/findings")

@@ -13,7 +13,7 @@ from app.instruments.api import InstrumentSummary, get_instrument
 from app.instruments.documents import as_json
 from app.instruments.fields import Name, Part
 from app.web.context import Paging, Transaction
-from app.web.lists import Listing
+from app.web.lists import Listing, OfKind, Since, listing_of
 
 router = APIRouter(tags=["Drafts"])
 
@@ -63,19 +63,24 @@ def _summary(draft: Draft) -> DraftSummary:
 
 @router.post("/drafts", status_code=201)
 def create_draft(new: NewDraft, actor: Caller, db: Transaction) -> DraftSummary:
+    """From a document, or as the next version of an instrument."""
     if new.document is None:
         return _summary(service.follow(db, actor, new.instrument or ""))
     return _summary(service.create(db, actor, new.document, new.instrument))
 
 
 @router.get("/drafts")
-def list_drafts(window: Paging, actor: Caller, db: Transaction) -> Listing[DraftSummary]:
-    batch = service.listed(db, actor, window)
-    return Listing(items=list(map(_summary, batch.rows)), next_cursor=batch.next_cursor)
+def list_drafts(
+    window: Paging, actor: Caller, db: Transaction, kind: OfKind = None, changed_since: Since = None
+) -> Listing[DraftSummary]:
+    """Newest first."""
+    window = window.having(Draft.kind, kind).since(Draft.changed_at, changed_since)
+    return listing_of(service.listed(db, actor, window), _summary)
 
 
 @router.get("/drafts/{draft_id}")
 def get_draft(draft_id: str, actor: Caller, db: Transaction) -> DraftDetail:
+    """With the document, answer keys included."""
     draft = service.find(db, actor, draft_id)
     document = as_json(service.instrument_of(db, draft).document)
     return DraftDetail(**dict(_summary(draft)), document=document)
@@ -89,6 +94,7 @@ def replace_draft(draft_id: str, replacement: Replacement, actor: Caller, db: Tr
 
 @router.delete("/drafts/{draft_id}", status_code=204)
 def discard_draft(draft_id: str, actor: Caller, db: Transaction) -> None:
+    """This cannot be undone."""
     service.discard(db, actor, draft_id)
 
 

@@ -1,6 +1,6 @@
 """Importing, checking and exporting over REST."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, Response, UploadFile
 
@@ -55,6 +55,13 @@ def check(source: ApiSource) -> Review:
 def export(source: ApiSource) -> Response:
     """A workbook that imports back unchanged."""
     return workbook(source.instrument)
+
+
+@router.get("/instruments/{source_id}/document.json", name="get_instrument_document")
+@router.get("/drafts/{source_id}/document.json", name="get_draft_document")
+def get_document(source: ApiSource) -> dict[str, Any]:
+    """The document alone, answer keys included, as `POST /instruments` takes it."""
+    return as_json(source.instrument.document)
 
 
 @router.get("/templates/{kind}.xlsx", response_class=WorkbookResponse)

@@ -4,15 +4,20 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body
+from pydantic import BaseModel
 
 from app.accounts.access import Caller
 from app.instruments import service
 from app.instruments.checks import Check
 from app.instruments.documents import Document, as_json, json_schema
 from app.instruments.instrument import Instrument
+from app.instruments.kinds.base import Item
 from app.instruments.tables import Published
+from app.paging import in_order
+from app.questions.prompt import prompt_of
+from app.questions.shown import ShownQuestion, shown
 from app.web.context import Paging, Transaction
-from app.web.lists import Listing
+from app.web.lists import Listing, OfKind, Since, listing_of
 
 router = APIRouter(tags=["Instruments"])
 
@@ -41,6 +46,14 @@ class InstrumentDetail(InstrumentSummary):
     document: dict[str, Any]
 
 
+class ItemView(BaseModel):
+    id: str
+    title: str
+    cost: float | None
+    repeatable: bool
+    question: ShownQuestion | None
+
+
 def _summary(row: Published) -> InstrumentSummary:
     return InstrumentSummary(
         id=row.id,
@@ -63,9 +76,12 @@ def publish_instrument(
 
 
 @router.get("/instruments")
-def list_instruments(window: Paging, actor: Caller, db: Transaction) -> Listing[InstrumentSummary]:
-    batch = service.listed(db, actor, window)
-    return Listing(items=list(map(_summary, batch.rows)), next_cursor=batch.next_cursor)
+def list_instruments(
+    window: Paging, actor: Caller, db: Transaction, kind: OfKind = None, changed_since: Since = None
+) -> Listing[InstrumentSummary]:
+    """Every published version, newest first."""
+    window = window.having(Published.kind, kind).since(Published.created_at, changed_since)
+    return listing_of(service.listed(db, actor, window), _summary)
 
 
 @router.get("/instruments/{instrument_id}")
@@ -73,6 +89,20 @@ def get_instrument(instrument_id: str, actor: Caller, db: Transaction) -> Instru
     """With the document, answer keys included."""
     summary = _summary(service.find(db, actor, instrument_id))
     return InstrumentDetail(**dict(summary), document=as_json(service.load(db, summary.id).document))
+
+
+@router.get("/instruments/{instrument_id}/items")
+def list_items(instrument_id: str, window: Paging, actor: Caller, db: Transaction) -> Listing[ItemView]:
+    """In the document's order, with their questions and without their keys."""
+    instrument = service.load(db, service.find(db, actor, instrument_id).id)
+    instrument.must_not_be_a_batch("A list of items")
+
+    def view(item: Item) -> ItemView:
+        question = shown(prompt_of(item.question)) if item.question else None
+        title = instrument.title_of(item.id)
+        return ItemView(id=item.id, title=title, cost=item.cost, repeatable=item.repeatable, question=question)
+
+    return listing_of(in_order([*instrument.items.values()], window), view)
 
 
 @router.get("/instrument.schema.json")

@@ -71,6 +71,7 @@ def draft_mended_version(assignment_id: str, actor: Caller, db: Transaction) -> 
 
 @router.get("/rescorings/{job_id}")
 def get_rescoring(job_id: str, actor: Caller, db: Transaction) -> JobSummary:
+    """The job that applies a change of scoring."""
     return summary_of(jobs.find(db, actor, job_id, "rescoring"))
 
 

@@ -1,24 +1,28 @@
 """What every kind of job has over REST: a status, a place in the list, and a way to cancel it."""
 
 from datetime import datetime
+from typing import Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
 from app.jobs import service
 from app.jobs.tables import Job
 from app.web.context import Paging, Transaction
-from app.web.lists import Listing
+from app.web.lists import Listing, listing_of
 
 router = APIRouter(tags=["Jobs"])
+
+
+Status = Literal["queued", "running", "finished", "failed", "cancelled"]
 
 
 class JobSummary(BaseModel):
     id: str
     kind: str
     title: str
-    status: str = Field(description="queued, running, finished, failed or cancelled.")
+    status: Status
     progress: float
     error: str | None
     path: str = Field(description="Where its result is, both as a page and below /api/v1.")
@@ -30,16 +34,24 @@ def summary_of(job: Job) -> JobSummary:
 
 
 @router.get("/jobs")
-def list_jobs(window: Paging, actor: Caller, db: Transaction) -> Listing[JobSummary]:
-    batch = service.listed(db, actor, window)
-    return Listing(items=list(map(summary_of, batch.rows)), next_cursor=batch.next_cursor)
+def list_jobs(
+    window: Paging,
+    actor: Caller,
+    db: Transaction,
+    status: Status | None = None,
+    kind: Annotated[str | None, Query(description="Such as `calibration` or `study`.")] = None,
+) -> Listing[JobSummary]:
+    """Long work of any kind, newest first."""
+    return listing_of(service.listed(db, actor, window.having(Job.status, status).having(Job.kind, kind)), summary_of)
 
 
 @router.get("/jobs/{job_id}")
 def get_job(job_id: str, actor: Caller, db: Transaction) -> JobSummary:
+    """Ask until its `status` is neither `queued` nor `running`, then fetch its `path`."""
     return summary_of(service.find(db, actor, job_id))
 
 
 @router.post("/jobs/{job_id}/cancel")
 def cancel_job(job_id: str, actor: Caller, db: Transaction) -> JobSummary:
+    """A job that has ended stays as it is."""
     return summary_of(service.cancel(db, actor, job_id))

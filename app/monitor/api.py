@@ -12,6 +12,7 @@ from app.monitor import board, controls
 from app.monitor.board import Row, State
 from app.monitor.controls import Action, Order
 from app.web.context import Paging, Transaction
+from app.web.lists import Listing
 
 router = APIRouter(tags=["Monitor"])
 
@@ -29,11 +30,9 @@ class Whereabouts(BaseModel):
     result: str | None = Field(description="In plain words, if results were asked for.")
 
 
-class Monitor(BaseModel):
+class Monitor(Listing[Whereabouts]):
     paused: bool
     counts: dict[State, int] = Field(description="Of everyone, whatever the filter.")
-    items: list[Whereabouts] = Field(description="In the order of the roster.")
-    next_cursor: str | None = Field(description="Send it as `cursor` for the next page. Null on the last.")
 
 
 class Changed(BaseModel):
@@ -50,7 +49,7 @@ def get_monitor(
     search: Annotated[str, Query(description="Part of a name or an id.")] = "",
     results: bool = False,
 ) -> Monitor:
-    """Who has not started, who is where, who has gone quiet and who is done."""
+    """Who has not started, who is where, who has gone quiet and who is done, in the order of the roster."""
     assignment = access.find(db, actor, assignment_id).assignment
     counts, rows = board.board(db, assignment, state, search)
     rest = [row for row in rows if row.standing.subject_id > (window.cursor or "")]

@@ -28,5 +28,6 @@ def start_plan(wanted: NewPlan, actor: Caller, db: Transaction) -> JobSummary:
 
 @router.get("/plans/{job_id}")
 def get_plan(job_id: str, actor: Caller, db: Transaction) -> PlanJob:
+    """The job and the best strategy that it has found."""
     job, plan = service.find(db, actor, job_id)
     return PlanJob(**dict(summary_of(job)), plan=plan)

@@ -5,23 +5,27 @@ from typing import Annotated, cast
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
+from sqlalchemy import select
 
 from app.accounts.access import Caller
 from app.accounts.actor import Actor
 from app.instruments.fields import Name, Part
 from app.instruments.kinds.pooling_document import MAX_BATCH
 from app.instruments.outcomes import Outcome
+from app.instruments.tables import Published
+from app.paging import newest_of
 from app.sessions import access, service
 from app.sessions.log import Conclusion, Given, Log, Remarks, Status, Why
 from app.sessions.tables import Session
 from app.sessions.views import View
 from app.settings import Settings
 from app.web.context import Configuration, Paging, Transaction
-from app.web.lists import Listing
+from app.web.lists import Listing, OfInstrument, OfKind, Since, listing_of
 from core.stopping import MAX_ITEMS
 
 router = APIRouter(tags=["Sessions"])
 
+Revision = Annotated[int | None, Query(ge=1, description="As it stood at this revision. By default, as it is now.")]
 Pool = Annotated[list[Name], Field(max_length=MAX_BATCH)]
 
 
@@ -70,6 +74,15 @@ class SessionSummary(BaseModel):
     created_at: datetime
 
 
+class ListedSession(SessionSummary):
+    changed_at: datetime = Field(description="When its log last grew.")
+
+
+class Reader(BaseModel, from_attributes=True):
+    name: str
+    email: str
+
+
 class SessionView(Conclusion, View, SessionSummary):
     link: str | None = Field(
         description="The examinee's page. Null for a batch, and for those who may only see the session."
@@ -87,6 +100,10 @@ def _summary(session: Session, status: str) -> SessionSummary:
         status=cast(Status, status),
         created_at=session.created_at,
     )
+
+
+def _listed(session: Session) -> ListedSession:
+    return ListedSession(**dict(_summary(session, session.status)), changed_at=session.active_at)
 
 
 def _view(log: Log, actor: Actor, settings: Settings) -> SessionView:
@@ -113,15 +130,26 @@ def list_sessions(
     window: Paging,
     actor: Caller,
     db: Transaction,
-    instrument: Annotated[str | None, Query(description="Only the sessions of this instrument.")] = None,
-) -> Listing[SessionSummary]:
-    sessions, cursor = access.listed(db, actor, window, instrument)
-    return Listing(items=[_summary(session, session.status) for session in sessions], next_cursor=cursor)
+    instrument: OfInstrument = None,
+    kind: OfKind = None,
+    status: Status | None = None,
+    subject: Annotated[str | None, Query(description="Only those with exactly this `subject`.")] = None,
+    changed_since: Since = None,
+) -> Listing[ListedSession]:
+    """Newest first."""
+    window = window.having(Session.status, status).since(Session.active_at, changed_since)
+    window = window.having(Session.subject, subject)
+    if kind:
+        window = window.where(Session.instrument_id.in_(select(Published.id).where(Published.kind == kind)))
+    return listing_of(access.listed(db, actor, window, instrument), _listed)
 
 
 @router.get("/sessions/{session_id}")
-def get_session(session_id: str, actor: Caller, db: Transaction, settings: Configuration) -> SessionView:
-    return _view(access.to_see(db, actor, session_id), actor, settings)
+def get_session(
+    session_id: str, actor: Caller, db: Transaction, settings: Configuration, revision: Revision = None
+) -> SessionView:
+    """What the engine knows, and the responses."""
+    return _view(access.to_see(db, actor, session_id).as_of(revision), actor, settings)
 
 
 @router.post("/sessions/{session_id}/responses")
@@ -181,6 +209,13 @@ def replace_link(session_id: str, actor: Caller, db: Transaction, settings: Conf
     return _view(access.replace_link(db, actor, session_id), actor, settings)
 
 
+@router.get("/sessions/{session_id}/shares")
+def list_shares(session_id: str, window: Paging, actor: Caller, db: Transaction) -> Listing[Reader]:
+    """Those whom the session is shared with."""
+    readers = access.readers(db, access.to_change(db, actor, session_id).session)
+    return listing_of(newest_of(readers, window), Reader.model_validate)
+
+
 @router.put("/sessions/{session_id}/shares/{email}", status_code=204)
 def share_session(session_id: str, email: str, actor: Caller, db: Transaction) -> None:
     """Let another person in the workspace see the session."""
@@ -189,4 +224,5 @@ def share_session(session_id: str, email: str, actor: Caller, db: Transaction) -
 
 @router.delete("/sessions/{session_id}/shares/{email}", status_code=204)
 def unshare_session(session_id: str, email: str, actor: Caller, db: Transaction) -> None:
+    """Stop sharing it with this person."""
     access.unshare(db, actor, session_id, email)

@@ -48,7 +48,11 @@ def pulse_of(session: Session) -> Pulse:
 
 def given(log: Log, step: int, posted: Sequence[str]) -> list[str]:
     """Choices are posted by their place on the page, as an author's ids may hint at the key."""
-    item = log.shown_at(step)
+    return meant(log, log.shown_at(step), posted)
+
+
+def meant(log: Log, item: Item | None, posted: Sequence[str]) -> list[str]:
+    """A place that has no choice becomes an empty string."""
     ids = {str(place): choice.id for place, choice in enumerate(_order(log, item) if item else ())}
     return [ids.get(value, "") for value in posted] if ids else list(posted)
 

@@ -52,6 +52,7 @@ def start_study(
 
 @router.get("/studies/{job_id}")
 def get_study(job_id: str, actor: Caller, db: Transaction) -> StudyJob:
+    """The job and the figures of each strategy."""
     job, study = service.find(db, actor, job_id)
     return StudyJob(**dict(summary_of(job)), study=study)
 

@@ -1,33 +1,43 @@
 """Class reports over REST. In a poset, a skill is a state."""
 
-from typing import Annotated, Generic, Literal, Self, TypeVar
+from typing import Annotated, Literal, TypeVar
 
-from fastapi import APIRouter, Query
-from pydantic import BaseModel
+from fastapi import APIRouter, Depends, Query
+from pydantic import Field
 
 from app.accounts.access import Caller
+from app.paging import number_in
 from app.teaching import change, findings, lesson, sheets
 from app.teaching.change import Change
 from app.teaching.lesson import Lesson
 from app.teaching.sheets import Leaf, Sheet
 from app.teaching.states import Occupancy, Occupied
-from app.web.context import Transaction
+from app.web.context import Cursor, Transaction
+from app.web.lists import Listing, listing_of
 
 router = APIRouter(prefix="/assignments/{assignment_id}/report", tags=["Class reports"])
 
 T = TypeVar("T")
-PageNumber = Annotated[int, Query(ge=1)]
 Sort = Literal["roster", "name", "mastered"]
 
 
-class Paged(BaseModel, Generic[T]):
-    items: list[T]
-    page: int
-    pages: int
+class ChangePage(Change):
+    next_cursor: str | None = Field(description="For more `students`.")
 
-    @classmethod
-    def of(cls, leaf: Leaf[T]) -> Self:
-        return cls(items=[*leaf.rows], page=leaf.number, pages=leaf.pages)
+
+def _page(cursor: Cursor = None) -> int:
+    return max(1, number_in(cursor, 1))
+
+
+def _after(page: int, pages: int) -> str | None:
+    return str(page + 1) if page < pages else None
+
+
+def _listing(leaf: Leaf[T]) -> Listing[T]:
+    return listing_of((leaf.rows, _after(leaf.number, leaf.pages)), lambda row: row)
+
+
+PageNumber = Annotated[int, Depends(_page)]
 
 
 @router.get("")
@@ -41,13 +51,13 @@ def list_student_reports(
     assignment_id: str,
     actor: Caller,
     db: Transaction,
-    page: PageNumber = 1,
+    page: PageNumber,
     sort: Sort = "roster",
     skill: Annotated[str, Query(description="Sort by the chance of this skill instead.")] = "",
     falling: bool = False,
-) -> Paged[Sheet]:
+) -> Listing[Sheet]:
     """Each student's result and starting skill, from the attempt that counts."""
-    return Paged[Sheet].of(sheets.page_of(findings.find(db, actor, assignment_id), page, sort, skill, falling))
+    return _listing(sheets.page_of(findings.find(db, actor, assignment_id), page, sort, skill, falling))
 
 
 @router.get("/students/{seat_id}")
@@ -57,14 +67,15 @@ def get_student_report(assignment_id: str, seat_id: str, actor: Caller, db: Tran
 
 
 @router.get("/states")
-def list_class_states(assignment_id: str, actor: Caller, db: Transaction, page: PageNumber = 1) -> Paged[Occupied]:
+def list_class_states(assignment_id: str, actor: Caller, db: Transaction, page: PageNumber) -> Listing[Occupied]:
     """Who is in each state, fullest first."""
-    return Paged[Occupied].of(Occupancy(findings.find(db, actor, assignment_id)).page(page))
+    return _listing(Occupancy(findings.find(db, actor, assignment_id)).page(page))
 
 
 @router.get("/change")
 def get_class_change(
-    assignment_id: str, actor: Caller, db: Transaction, against: str = "", page: PageNumber = 1
-) -> Change:
+    assignment_id: str, actor: Caller, db: Transaction, page: PageNumber, against: str = ""
+) -> ChangePage:
     """Change by skill and student. `against` is `attempts`, or another assignment of the group on the same skills."""
-    return change.between(db, actor, findings.find(db, actor, assignment_id), against, page)
+    found = change.between(db, actor, findings.find(db, actor, assignment_id), against, page)
+    return ChangePage(**dict(found), next_cursor=_after(found.page, found.pages))

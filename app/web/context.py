@@ -21,9 +21,11 @@ async def _settings(request: Request) -> Settings:
     return settings
 
 
+Cursor = Annotated[str | None, Query(description="`next_cursor` of the page before.")]
+
+
 async def _window(
-    cursor: Annotated[str | None, Query(description="`next_cursor` of the page before.")] = None,
-    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    cursor: Cursor = None, limit: Annotated[int, Query(ge=1, le=200, description="The most on a page.")] = 50
 ) -> Window:
     return Window(cursor, limit)
 

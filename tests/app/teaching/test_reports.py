@@ -121,7 +121,9 @@ def test_the_heat_map_sorts_and_pages(taught, class_of):
     large.take(100)
     assert "Student 101" not in text(large, "/report/map")
     assert "Student 101" in text(large, "/report/map", page=2)
-    assert report(large, "/students", page=10**30)["page"] == 2
+    cursor = report(large, "/students")["next_cursor"]
+    last = report(large, "/students", cursor=cursor)
+    assert (last["items"][0]["name"], last["next_cursor"]) == ("Student 101", None)
 
 
 def test_a_revised_result_is_marked_on_the_students_page(class_of):

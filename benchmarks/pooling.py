@@ -8,6 +8,7 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -80,5 +81,5 @@ def speed() -> Iterator[str]:
 
 if __name__ == "__main__":
     for table in [speed] if sys.argv[1:] == ["speed"] else [errors, speed]:
-        for line in (*table(), ""):
+        for line in chain(table(), [""]):
             print(line, flush=True)

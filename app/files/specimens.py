@@ -83,6 +83,8 @@ def _id(text: str) -> str:
         raise CellError(f"{quoted(text)} is an id that a spreadsheet has rounded. Format the column as text.")
     if key(text) == "noread":
         raise CellError("the scanner could not read this tube. Scan it again, or type its id.")
+    if key(text) in ("total", "totals", "sum", "grandtotal"):
+        raise CellError(f"{quoted(text)} looks like a summary, not a specimen. Remove it.")
     if "," in text or len(text) > _LONGEST or not text.isprintable():
         raise CellError(f"{quoted(text)} is no id: one has at most {_LONGEST} printable characters, and no comma.")
     return "" if is_missing(text) or key(text) in ("notube", "empty") else text

@@ -26,15 +26,26 @@ if (scanned) {
 }
 
 const KEYS = { n: "negative", "-": "negative", p: "positive", "+": "positive", i: "invalid" };
+const PAUSE = 150; // Milliseconds. A scanner's keys come faster.
 const readings = document.querySelector(".readings");
 
 if (readings) {
   document.getElementById("keys").hidden = false;
+  const radios = [...readings.querySelectorAll("[type=radio]")];
+  let burst = { last: -Infinity };
   readings.addEventListener("keydown", (event) => {
-    const pool = event.target.closest(".pool");
-    if (!pool || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.timeStamp - burst.last > PAUSE) burst = { before: radios.map((radio) => radio.checked) };
+    burst.last = event.timeStamp;
     const reading = KEYS[event.key.toLowerCase()];
-    if (!reading && !["Delete", "Backspace"].includes(event.key)) return;
+    // A barcode scanned by mistake may hold an N and end with Enter. Its other characters give it away.
+    burst.stray ||= !reading && /^\S$/.test(event.key);
+    if (burst.stray) {
+      radios.forEach((radio, place) => (radio.checked = burst.before[place]));
+      return event.preventDefault();
+    }
+    const pool = event.target.closest(".pool");
+    if (!pool || (!reading && !["Delete", "Backspace"].includes(event.key))) return;
     event.preventDefault();
     for (const radio of pool.querySelectorAll("input")) radio.checked = radio.value === reading;
     const next = pool.nextElementSibling;

@@ -17,6 +17,7 @@ def made(reply):
 
 
 def furnish(api):
+    furnish_lab(api)
     examples = {one["title"]: one["id"] for one in made(api.get("/instruments"))["items"] if one["kind"] != "pooling"}
     for instrument in examples.values():
         made(api.post("/drafts", json={"instrument": instrument}))
@@ -31,7 +32,6 @@ def furnish(api):
     made(api.post("/calibrations", data={"instrument": small}, files={"file": ("responses.csv", "\n".join(rows))}))
     made(api.post("/studies", data={"instrument": small, "subjects": 200}))
     made(api.post("/plans", json={"instrument": small}))
-    furnish_lab(api)
     assignment = made(api.get("/assignments"))["items"][0]["id"]
     item = made(api.get(f"/assignments/{assignment}/items"))["items"][0]["id"]
     made(api.put(f"/assignments/{assignment}/items/{item}/scoring", json={"action": "void"}))

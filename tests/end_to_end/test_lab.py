@@ -53,6 +53,9 @@ def test_a_batch_from_file_to_calls_with_a_correction(administrator):
 
     first, *_ = results = true_results(page)
     results[first] = not results[first]
+    page.locator(".pool input").first.press_sequentially("NP-0007\n")
+    expect(page.locator(".pool :checked")).to_have_count(0)
+    page.reload()
     page.locator(".pool input").first.focus()
     page.keyboard.type("".join("p" if positive else "n" for positive in results.values()))
     with page.expect_navigation():

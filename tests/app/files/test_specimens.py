@@ -35,6 +35,7 @@ def test_a_workbook_keeps_zeros_and_is_refused_where_percentages_are_unclear():
         ("id,risk\na,0", "nothing to test"),
         ("id,risk\n,2%", "row 2.*no specimen id"),
         ("id\n1.23457E+11", "rounded"),
+        ("id\na\nTotal", "row 3.*a summary"),
         ("id\nNO READ", "could not read"),
         ("name,risk\na,2%", "no column for the specimen id"),
     ],

@@ -38,9 +38,14 @@ from app.jobs import pages as jobs_pages
 from app.jobs.runner import in_background, running_jobs
 from app.lab import api as lab_api
 from app.lab import pages as lab_pages
+from app.lms import grades, rosters
 from app.lms import pages as lms_pages
 from app.monitor import api as monitor_api
 from app.monitor import pages as monitor_pages
+from app.outbox import api as outbox_api
+from app.outbox import pages as outbox_pages
+from app.outbox.courier import Courier, Sender
+from app.outbox.outgoing import Outgoing
 from app.planning import api as planning_api
 from app.planning import pages as planning_pages
 from app.reports import api as reports_api
@@ -56,6 +61,9 @@ from app.teaching import pages as teaching_pages
 from app.web.context import Transaction
 from app.web.guard import MAX_UPLOAD_MB, Guard
 from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
+from app.webhooks import api as webhooks_api
+from app.webhooks import pages as webhooks_pages
+from app.webhooks import sending
 
 _API_ROUTERS = [
     instruments_api.router,
@@ -75,6 +83,8 @@ _API_ROUTERS = [
     items_api.router,
     lab_api.router,
     jobs_api.router,
+    webhooks_api.router,
+    outbox_api.router,
 ]
 _PAGE_ROUTERS = [
     home_pages.router,
@@ -90,6 +100,8 @@ _PAGE_ROUTERS = [
     items_pages.router,
     lab_pages.router,
     jobs_pages.router,
+    webhooks_pages.router,
+    outbox_pages.router,
     instruments_pages.router,
     drafts_pages.router,
     reports_pages.router,
@@ -102,6 +114,12 @@ _PAGE_ROUTERS = [
     preview_pages.router,
     lms_pages.router,
 ]
+_SENDERS: dict[str, Sender] = {
+    "grade": grades.send,
+    "line_item": grades.find_line_item,
+    "roster": rosters.read,
+    "webhook": sending.send,
+}
 
 
 def healthz(db: Transaction) -> dict[str, str]:
@@ -114,7 +132,11 @@ def healthz(db: Transaction) -> dict[str, str]:
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # At the default of 700, reading a large class sets off a full collection, which takes longer than its page.
     gc.set_threshold(100_000)
-    with running_jobs(app.state.database), in_background("sweep", sweep.keep_sweeping, app.state.database):
+    with (
+        running_jobs(app.state.database),
+        in_background("sweep", sweep.keep_sweeping, app.state.database),
+        in_background("outbox", app.state.courier.run, app.state.database),
+    ):
         yield
 
 
@@ -132,6 +154,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     )
     app.state.settings = settings or Settings()
     app.state.database = Database(app.state.settings.database_url)
+    app.state.courier = Courier(Outgoing(app.state.settings), _SENDERS, [grades.listen, sending.listen])
     app.add_middleware(Guard)
     translate_errors(app)
 

@@ -24,7 +24,7 @@ from app.sessions import digest
 from app.sessions import service as sessions
 from app.sessions.keys import Amendments
 from app.sessions.log import Log, read
-from app.sessions.tables import Entry, Session
+from app.sessions.tables import Session
 
 AT_ONCE = 40
 """So many attempts are done in the request itself, or in one transaction of a job."""
@@ -102,10 +102,10 @@ def _worked_out(db: Db, actor: Actor, session_ids: Sequence[str], wanted: Amendm
 def _store(db: Db, steps: Sequence[_Step]) -> None:
     """An attempt that has moved on since it was read stays behind."""
     changes = [digest.columns_of(after) | {"amendments": after.amendments or None} for _, after in steps]
-    entries: list[Entry] = []
+    rows: list[object] = []
     for (before, after), columns in zip(steps, changes, strict=True):
         del columns["active_at"]
         claim = update(Session).where(Session.id == before.session.id, Session.length == len(before.entries))
         if db.scalar(claim.values(columns).returning(Session.id), execution_options=_UNTRACKED):
-            entries += after.entries[len(before.entries) :]
-    db.add_all(entries)
+            rows += sessions.rows_between(before, after)
+    db.add_all(rows)

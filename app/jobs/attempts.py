@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import or_, select, update
+from sqlalchemy import ColumnElement, and_, or_, select, update
 
 from app.columns import now
 from app.database import Database, Db
 from app.errors import ConflictError
-from app.jobs.service import SPENT
+from app.jobs import service
 from app.jobs.tables import Job
 
 LEASE = timedelta(seconds=20)
@@ -23,16 +23,19 @@ class Attempt:
     lost: int = 0
     """How many earlier attempts went quiet."""
 
+    @property
+    def _held(self) -> ColumnElement[bool]:
+        return and_(Job.id == self.job_id, Job.attempt == self.number, Job.status == "running")
+
     def set(self, db: Db, **values: object) -> bool:
         """False if the job was cancelled or taken over meanwhile."""
-        held = update(Job).where(Job.id == self.job_id, Job.attempt == self.number, Job.status == "running")
-        return db.scalar(held.values(**values).returning(Job.id)) is not None
+        return db.scalar(update(Job).where(self._held).values(**values).returning(Job.id)) is not None
 
     def renew(self, db: Db) -> bool:
         return self.set(db, lease_until=now() + LEASE)
 
     def end(self, db: Db, status: str, **values: object) -> bool:
-        return self.set(db, status=status, **SPENT, **values)
+        return service.end(db, self._held, status, **values)
 
     def job(self, database: Database) -> tuple[Job, dict[str, Any], bytes]:
         """With its request and its attachment."""

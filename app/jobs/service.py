@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from sqlalchemy import Select, func, select, update
+from sqlalchemy import ColumnElement, Select, func, select, update
 
 from app.accounts.actor import Actor
 from app.database import Db
 from app.errors import NotFoundError, ThrottledError
 from app.jobs.tables import Job
+from app.outbox.tables import Event
 from app.paging import Batch, Window, newest
 
 OPEN = ("queued", "running")
@@ -50,9 +51,18 @@ def listed(db: Db, actor: Actor, window: Window, but: str = "") -> Batch[Job]:
 def cancel(db: Db, actor: Actor, job_id: str) -> Job:
     """A job that has ended stays as it is."""
     job = find(db, actor, job_id)
-    db.execute(update(Job).where(Job.id == job.id, Job.status.in_(OPEN)).values(status="cancelled", **SPENT))
+    end(db, (Job.id == job.id) & Job.status.in_(OPEN), "cancelled")
     db.refresh(job)
     return job
+
+
+def end(db: Db, which: ColumnElement[bool], status: str, **values: object) -> bool:
+    """False if the job no longer meets the condition."""
+    ending = update(Job).where(which).values(status=status, **SPENT, **values)
+    if job := db.execute(ending.returning(Job.id, Job.workspace_id, Job.kind)).first():
+        data = {"job": job.id, "kind": job.kind, "status": status}
+        db.add(Event(workspace_id=job.workspace_id, type="job.finished", data=data))
+    return job is not None
 
 
 def _visible(actor: Actor) -> Select[Job]:

@@ -18,6 +18,7 @@ from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
 from app.instruments.outcomes import Outcome, checked
 from app.instruments.strategies import StrategyChoice
+from app.outbox.tables import Event
 from app.sessions import access, digest, keys, rounds, views
 from app.sessions.log import Conclusion, Log, Remarks, read
 from app.sessions.marking import delivered, mark
@@ -319,6 +320,15 @@ def _closed(log: Log, actor: Actor | None, conclusion: Conclusion | None = None,
     return log.extended(_entry("close", actor, result=result.model_dump(), details=details))
 
 
+def rows_between(before: Log, after: Log) -> list[Entry | Event]:
+    """What a change stores besides the session's own row: its entries, and an event if it closed or revised."""
+    added, session = after.entries[len(before.entries) :], after.session
+    if not any(entry.kind == "close" for entry in added):
+        return [*added]
+    data = {"session": session.id, "instrument": session.instrument_id, "revision": len(after.closings)}
+    return [*added, Event(workspace_id=session.workspace_id, type="session.closed", data=data)]
+
+
 def _store(db: Db, log: Log, change: Callable[[Log], Log]) -> Log:
     while (changed := change(log)) is not log:
         claim = (
@@ -330,7 +340,7 @@ def _store(db: Db, log: Log, change: Callable[[Log], Log]) -> Log:
             .returning(Session.id)
         )
         if db.scalar(claim, execution_options={"synchronize_session": False}):
-            db.add_all(changed.entries[len(log.entries) :])
+            db.add_all(rows_between(log, changed))
             return changed
         db.flush()
         db.refresh(log.session)

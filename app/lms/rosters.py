@@ -1,0 +1,97 @@
+"""A course's students, by Names and Role Provisioning Services. It is read through the outbox, so no launch waits."""
+
+import html
+from datetime import timedelta
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from sqlalchemy import select
+
+from app.accounts.actor import Actor, Role
+from app.classes import service as classes
+from app.columns import now
+from app.database import Database, Db
+from app.groups.service import Person
+from app.groups.tables import Group, Subject
+from app.lms.tables import Course, Registration
+from app.lms.tokens import Services
+from app.outbox import queue
+from app.outbox.courier import NothingToSendError
+from app.outbox.outgoing import CallError, Outgoing
+from app.outbox.tables import Delivery
+from app.wording import counted
+
+_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
+_MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+_CONTEXT_ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
+FRESH = timedelta(minutes=5)
+
+
+class _Member(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    user_id: str
+    roles: list[str] = []
+    status: str | None = None
+    name: str | None = None
+    given_name: str | None = None
+    family_name: str | None = None
+
+    @property
+    def learns(self) -> bool:
+        roles = {role.removeprefix(_CONTEXT_ROLE) for role in self.roles}
+        return "Learner" in roles and "Instructor" not in roles and (self.status or "Active") == "Active"
+
+    @property
+    def person(self) -> Person:
+        """Moodle escapes names as if for a page."""
+        name = html.unescape(self.name or f"{self.given_name or ''} {self.family_name or ''}")
+        name = "".join(filter(str.isprintable, " ".join(name.split())))[:200]
+        return Person(external_id=self.user_id, name=name or None)
+
+
+class _Page(BaseModel):
+    members: list[_Member]
+
+
+def request(db: Db, course: Course, *, even_if_fresh: bool = False) -> None:
+    """Have the roster read in a moment, if the platform offers it. Call it at a teacher's launch."""
+    if course.roster_url and (even_if_fresh or not course.synced_at or course.synced_at < now() - FRESH):
+        platform, group = db.get_one(Registration, course.registration_id), db.get_one(Group, course.group_id)
+        where = {"workspace_id": group.workspace_id, "target": platform.id, "lane": f"roster:{group.id}"}
+        title = f"Roster of {group.name} from {platform.name}"
+        queue.add(db, [Delivery(kind="roster", topic=group.id, title=title, payload={"group": group.id}, **where)])
+
+
+def read(database: Database, outgoing: Outgoing, delivery: Delivery) -> str:
+    """Nothing changes until every page has been read."""
+    began = now()
+    with database.transaction() as db:
+        course = _course(db, delivery)
+        services = Services(database, outgoing, db.get_one(Registration, course.registration_id))
+    try:
+        pages = services.get(course.roster_url or "", _SCOPE, _MEDIA_TYPE)
+        members = [member for page in pages for member in _Page.model_validate(page).members]
+        learners = {member.user_id: member.person for member in members if member.learns}
+    except ValidationError as error:
+        raise CallError("The platform's reply is not a roster.") from error
+    if not members:
+        raise NothingToSendError("The platform listed nobody, not even a teacher, so nothing was changed.")
+    with database.transaction() as db:
+        course = _course(db, delivery)
+        platform = Actor(delivery.workspace_id, None, services.registration.name, Role.ADMINISTRATOR)
+        added = classes.enrol(db, platform, course.group_id, [*learners.values()]).added
+        # Someone who first launched while the pages were being read may not be on them.
+        known = Subject.group_id == course.group_id, Subject.active, Subject.created_at < began
+        present = db.scalars(select(Subject).where(*known, Subject.external_id.is_not(None)))
+        gone = [subject for subject in present if subject.external_id not in learners]
+        for subject in gone:
+            subject.active = False
+        course.synced_at = began
+    return f"{counted(len(learners), 'student')}: {added:,} new, {len(gone):,} left."
+
+
+def _course(db: Db, delivery: Delivery) -> Course:
+    course = db.get(Course, delivery.payload["group"])
+    if course is None or not course.roster_url:
+        raise NothingToSendError("The course no longer has a roster.")
+    return course

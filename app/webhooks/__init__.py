@@ -1,0 +1,1 @@
+"""Telling other programs what has happened, as Standard Webhooks lays it out."""

@@ -12,6 +12,7 @@ from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 
 from app.accounts import account_pages, people_pages, sign_in_pages
+from app.accounts import api as accounts_api
 from app.assignments import api as assignments_api
 from app.assignments import pages as assignments_pages
 from app.calibration import api as calibration_api
@@ -26,6 +27,8 @@ from app.drafts import pages as drafts_pages
 from app.examinee import api as examinee_api
 from app.examinee import pages as examinee_pages
 from app.examinee import preview_pages
+from app.gradebook import api as gradebook_api
+from app.gradebook import pages as gradebook_pages
 from app.home import pages as home_pages
 from app.importing import api as importing_api
 from app.importing import pages as importing_pages
@@ -39,7 +42,10 @@ from app.jobs.runner import in_background, running_jobs
 from app.lab import api as lab_api
 from app.lab import pages as lab_pages
 from app.lms import grades, rosters
+from app.lms import api as lms_api
 from app.lms import pages as lms_pages
+from app.lms import platform_pages, student_pages
+from app.lms.access import teacher_or
 from app.monitor import api as monitor_api
 from app.monitor import pages as monitor_pages
 from app.outbox import api as outbox_api
@@ -60,7 +66,8 @@ from app.teaching import api as teaching_api
 from app.teaching import pages as teaching_pages
 from app.web.context import Transaction
 from app.web.guard import MAX_UPLOAD_MB, Guard
-from app.web.problems import API, MEDIA_TYPE, Problem, translate_errors
+from app.web.openapi import describe
+from app.web.problems import API, translate_errors
 from app.webhooks import api as webhooks_api
 from app.webhooks import pages as webhooks_pages
 from app.webhooks import sending
@@ -82,9 +89,12 @@ _API_ROUTERS = [
     monitor_api.router,
     items_api.router,
     lab_api.router,
+    lms_api.router,
     jobs_api.router,
+    accounts_api.router,
     webhooks_api.router,
     outbox_api.router,
+    gradebook_api.router,
 ]
 _PAGE_ROUTERS = [
     home_pages.router,
@@ -102,6 +112,7 @@ _PAGE_ROUTERS = [
     jobs_pages.router,
     webhooks_pages.router,
     outbox_pages.router,
+    gradebook_pages.router,
     instruments_pages.router,
     drafts_pages.router,
     reports_pages.router,
@@ -113,6 +124,8 @@ _PAGE_ROUTERS = [
     examinee_pages.router,
     preview_pages.router,
     lms_pages.router,
+    student_pages.router,
+    platform_pages.router,
 ]
 _SENDERS: dict[str, Sender] = {
     "grade": grades.send,
@@ -155,12 +168,13 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.settings = settings or Settings()
     app.state.database = Database(app.state.settings.database_url)
     app.state.courier = Courier(Outgoing(app.state.settings), _SENDERS, [grades.listen, sending.listen])
+    app.state.teacher_or = teacher_or
     app.add_middleware(Guard)
     translate_errors(app)
+    describe(app)
 
-    problem = {"description": "A problem", "content": {MEDIA_TYPE: {"schema": Problem.model_json_schema()}}}
     for router in _API_ROUTERS:
-        app.include_router(router, prefix=API, responses={"4XX": problem})
+        app.include_router(router, prefix=API)
     for router in _PAGE_ROUTERS:
         app.include_router(router)
     app.get("/healthz", tags=["Server"])(healthz)

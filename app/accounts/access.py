@@ -10,7 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from app.accounts import keys, sign_in
 from app.accounts.actor import Actor
-from app.errors import UnauthenticatedError
+from app.errors import ForbiddenError, UnauthenticatedError
 from app.web import cookies
 from app.web.context import Transaction
 
@@ -23,18 +23,29 @@ _bearer = HTTPBearer(
 
 def _signed_in(request: Request, db: Transaction) -> Actor:
     actor = sign_in.actor_of(db, request.cookies.get(cookies.SECRET, ""))
+    if cookies.framed(request, cookies.COURSE):
+        actor = request.app.state.teacher_or(request, db, actor)
     if actor is None:
         raise UnauthenticatedError("Sign in first.")
     request.state.actor = actor
     return actor
 
 
-def _caller(sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)], db: Transaction) -> Actor:
+async def _secret(sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> str:
     if sent is None:
         raise UnauthenticatedError("Send an API key in the header `Authorization: Bearer KEY`.")
-    actor = keys.actor_of(db, sent.credentials)
+    return sent.credentials
+
+
+Secret = Annotated[str, Depends(_secret)]
+
+
+def _caller(request: Request, secret: Secret, db: Transaction) -> Actor:
+    actor = keys.actor_of(db, secret)
     if actor is None:
         raise UnauthenticatedError("This API key is unknown or has been revoked.")
+    if actor.reads_only and request.method not in ("GET", "HEAD"):
+        raise ForbiddenError("This key can only read. Use one with the scope write.")
     return actor
 
 

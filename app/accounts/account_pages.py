@@ -1,6 +1,8 @@
 """A person's own page: their password and their API keys."""
 
-from fastapi import Response
+from typing import Annotated
+
+from fastapi import Form, Response
 
 from app.accounts import keys, passwords, sign_in
 from app.accounts.access import SignedIn
@@ -35,12 +37,14 @@ def change_password(
 
 
 @router.post("/account/keys")
-def create_key(page: Pages, db: Transaction, actor: SignedIn, name: Typed = "") -> Response:
+def create_key(
+    page: Pages, db: Transaction, actor: SignedIn, name: Typed = "", scope: Annotated[keys.KeyScope, Form()] = "write"
+) -> Response:
     try:
-        key = keys.create(db, actor, name)
+        key = keys.create(db, actor, name, scope)
     except InvalidError as error:
         return _account(page, db, actor, error)
-    return page.show("accounts/new_key.html", name=name, key=key)
+    return page.show("accounts/new_key.html", name=name, key=key, scope=scope)
 
 
 @router.post("/account/keys/{key_id}/revoke")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sqlalchemy import Select
+
 from app.errors import ForbiddenError
 
 
@@ -15,6 +17,15 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True)
+class Scope:
+    """All that a teacher from a learning platform may reach: one group, and the sessions of its assignments."""
+
+    group_id: str
+    session_ids: Select[str]
+    has_roster: bool
+
+
+@dataclass(frozen=True)
 class Actor:
     """A signed-in person or an API key. A key made on the command line belongs to no person."""
 
@@ -22,6 +33,9 @@ class Actor:
     user_id: str | None
     name: str
     role: Role
+    scope: Scope | None = None
+    """With one, a service refuses the actor unless it asks for the scope itself."""
+    reads_only: bool = False
 
     @property
     def examines(self) -> bool:
@@ -32,9 +46,15 @@ class Actor:
         return self.role is Role.ADMINISTRATOR
 
     def must_examine(self) -> None:
+        if self.scope:
+            raise ForbiddenError("From a learning platform you can open your course’s monitor and reports only.")
         if not self.examines:
             raise ForbiddenError("Only examiners and administrators can do this.")
 
     def must_administer(self) -> None:
         if not self.administers:
             raise ForbiddenError("Only administrators can do this.")
+
+    def entrusted(self, way_in: str) -> str | None:
+        """An examinee's link or code. A read key gets none, as it could answer with it."""
+        return None if self.reads_only else way_in

@@ -2,13 +2,13 @@
 
 from sqlalchemy import delete, select, tuple_
 
-from app.accounts.tables import Link, SignIn, Tally
+from app.accounts.tables import KeptReply, Link, SignIn, Tally
 from app.columns import now
 from app.database import Db
 
 
-def clear_expired(db: Db, table: type[Link | SignIn | Tally]) -> None:
+def clear_expired(db: Db, table: type[KeptReply | Link | SignIn | Tally]) -> None:
     """Delete old rows, passing over any that another transaction holds, so as never to wait for one."""
     key = table.__table__.primary_key
-    expired = select(*key).where(table.expires_at <= now()).with_for_update(skip_locked=True)
+    expired = select(*key).where(table.__table__.c.expires_at <= now() - grace).with_for_update(skip_locked=True)
     db.execute(delete(table).where(tuple_(*key).in_(expired)).execution_options(synchronize_session=False))

@@ -1,6 +1,8 @@
 """API keys. A person's key acts as that person; one made on the command line administers its workspace."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
 
 from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.orm import joinedload
@@ -14,20 +16,27 @@ from app.errors import NotFoundError
 # Lets people and secret scanners tell what a stray key is for.
 PREFIX = "asc_"
 
+KeyScope = Literal["read", "write"]
 
-def create(db: Db, actor: Actor, name: str) -> str:
-    """The new key, which cannot be read again."""
+
+def create(db: Db, actor: Actor, name: str, scope: KeyScope = "write") -> str:
+    return issue(db, actor, name, scope)[1]
+
+
+def issue(db: Db, actor: Actor, name: str, scope: KeyScope) -> tuple[Key, str]:
+    """The new key and its secret, which cannot be read again."""
     secret = PREFIX + tokens.new()
-    db.add(
-        Key(
-            workspace_id=actor.workspace_id,
-            user_id=actor.user_id,
-            name=names.name(name),
-            ending=secret[-4:],
-            secret_hash=tokens.digest(secret),
-        )
+    key = Key(
+        workspace_id=actor.workspace_id,
+        user_id=actor.user_id,
+        name=names.name(name),
+        scope=scope,
+        ending=secret[-4:],
+        secret_hash=tokens.digest(secret),
     )
-    return secret
+    db.add(key)
+    db.flush()
+    return key, secret
 
 
 def visible(db: Db, actor: Actor) -> Sequence[Key]:
@@ -49,14 +58,15 @@ def revoke_all(db: Db, user_id: str) -> None:
 
 
 def actor_of(db: Db, secret: str) -> Actor | None:
-    query = select(Key.workspace_id, Key.name, User).outerjoin(Key.user)
+    query = select(Key.workspace_id, Key.name, Key.scope, User).outerjoin(Key.user)
     row = db.execute(query.where(Key.secret_hash == tokens.digest(secret))).first()
     if row is None:
         return None
-    workspace_id, name, user = row
-    if user is None:
-        return Actor(workspace_id, None, name, Role.ADMINISTRATOR)
-    return user.as_actor() if user.active else None
+    workspace_id, name, scope, user = row
+    if user and not user.active:
+        return None
+    actor = user.as_actor() if user else Actor(workspace_id, None, name, Role.ADMINISTRATOR)
+    return replace(actor, reads_only=scope != "write")
 
 
 def _managed_by(actor: Actor) -> ColumnElement[bool]:

@@ -85,9 +85,22 @@ class Key(Record):
     user_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"))
     name: Mapped[str]
     ending: Mapped[str]
+    scope: Mapped[str] = mapped_column(server_default="write")
     secret_hash: Mapped[_SecretHash]
 
     user: Mapped[User | None] = relationship(lazy="raise")
+
+
+class KeptReply(Base):
+    """The reply to a request with an `Idempotency-Key`. Only the API key that sent it can find it or open it."""
+
+    __tablename__ = "kept_replies"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    request_hash: Mapped[str]
+    status: Mapped[int]
+    sealed: Mapped[bytes]
+    expires_at: Mapped[datetime] = mapped_column(index=True)
 
 
 class Tally(Base):

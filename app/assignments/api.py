@@ -2,15 +2,18 @@
 
 from datetime import datetime
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.actor import Actor
+from app.accounts.routing import api_router
 from app.assignments import access, seating, service, tallies
 from app.assignments.access import Assigned
 from app.assignments.seating import Seated
 from app.assignments.tables import Assignment
 from app.database import Db
+from app.errors import ForbiddenError
 from app.files.writing import csv_text
 from app.groups import browsing
 from app.groups.pages import Search
@@ -20,7 +23,7 @@ from app.web.context import Configuration, Paging, Transaction
 from app.web.downloads import CsvResponse, spreadsheet
 from app.web.lists import Listing, OfInstrument, listing_of
 
-router = APIRouter(tags=["Assignments"])
+router = api_router("Assignments")
 
 
 class AssignmentView(BaseModel):
@@ -28,7 +31,7 @@ class AssignmentView(BaseModel):
     group: str
     instrument: str
     title: str
-    code: str = Field(description="The class code, typed at `/join` before a seat's own.")
+    code: str | None = Field(description="The class code, typed at `/join` before a seat's own. Null for a read key.")
     state: tallies.State
     seats: int
     done: int = Field(description="How many have finished an attempt.")
@@ -50,26 +53,28 @@ class SeatView(BaseModel):
     subject_id: str
     name: str | None
     external_id: str | None
-    link: str = Field(description="Whoever has it can take the test as this subject.")
-    code: str
+    link: str | None = Field(description="Whoever has it can take the test as this subject. Null for a read key.")
+    code: str | None
     extra_percent: int
     extra_minutes: int
     extra_attempts: int
 
 
-def _view(tally: tallies.Tally) -> AssignmentView:
+def _view(actor: Actor, tally: tallies.Tally) -> AssignmentView:
     row = tally.assignment
-    stored = {name: getattr(row, name) for name in (*service.Terms.model_fields, "id", "code", "created_at")}
+    stored = {name: getattr(row, name) for name in (*service.Terms.model_fields, "id", "created_at")}
+    stored["code"] = actor.entrusted(row.code)
     counts = {"state": tally.state, "seats": tally.seats, "done": tally.done, "working": tally.working}
     return AssignmentView.model_validate(stored | counts | {"group": row.group_id, "instrument": row.instrument_id})
 
 
-def _one(db: Db, assigned: Assigned) -> AssignmentView:
-    return _view(tallies.of(db, [assigned.assignment])[0])
+def _one(db: Db, actor: Actor, assigned: Assigned) -> AssignmentView:
+    return _view(actor, tallies.of(db, [assigned.assignment])[0])
 
 
-def _seat(seated: Seated, settings: Settings) -> SeatView:
-    return SeatView.model_validate(seated._asdict() | {"link": settings.public_url + seated.path})
+def _seat(actor: Actor, seated: Seated, settings: Settings) -> SeatView:
+    ways_in = {"link": actor.entrusted(settings.public_url + seated.path), "code": actor.entrusted(seated.code)}
+    return SeatView.model_validate(seated._asdict() | ways_in)
 
 
 def links(db: Db, assignment: Assignment, settings: Settings) -> Response:
@@ -80,7 +85,7 @@ def links(db: Db, assignment: Assignment, settings: Settings) -> Response:
 @router.post("/assignments", status_code=201)
 def create_assignment(wanted: service.NewAssignment, actor: Caller, db: Transaction) -> AssignmentView:
     """Give an instrument to a group. Each subject gets a seat."""
-    return _one(db, service.create(db, actor, wanted))
+    return _one(db, actor, service.create(db, actor, wanted))
 
 
 @router.get("/assignments")
@@ -89,19 +94,19 @@ def list_assignments(
 ) -> Listing[AssignmentView]:
     """Newest first. Those of an archived group come only if it is named as `group`."""
     window = window.having(Assignment.instrument_id, instrument)
-    return listing_of(tallies.listed(db, actor, window, group_id=group), _view)
+    return listing_of(tallies.listed(db, actor, window, group_id=group), lambda tally: _view(actor, tally))
 
 
 @router.get("/assignments/{assignment_id}")
 def get_assignment(assignment_id: str, actor: Caller, db: Transaction) -> AssignmentView:
     """Its settings, and how many have finished."""
-    return _one(db, access.find(db, actor, assignment_id))
+    return _one(db, actor, access.find(db, actor, assignment_id))
 
 
 @router.patch("/assignments/{assignment_id}")
 def change_assignment(assignment_id: str, changes: service.Terms, actor: Caller, db: Transaction) -> AssignmentView:
     """What is left out stays. New times apply to attempts under way too, and a new strategy only to later ones."""
-    return _one(db, service.change(db, actor, assignment_id, changes))
+    return _one(db, actor, service.change(db, actor, assignment_id, changes))
 
 
 @router.delete("/assignments/{assignment_id}", status_code=204)
@@ -116,12 +121,14 @@ def list_seats(
 ) -> Listing[SeatView]:
     """In the order in which they were made. `q` searches names and ids."""
     everyone = sorted(seating.everyone(db, access.find(db, actor, assignment_id).assignment))
-    return listing_of(browsing.after(everyone, window, q), lambda seated: _seat(seated, settings))
+    return listing_of(browsing.after(everyone, window, q), lambda seated: _seat(actor, seated, settings))
 
 
 @router.get("/assignments/{assignment_id}/links.csv", response_class=CsvResponse)
 def export_links(assignment_id: str, actor: Caller, db: Transaction, settings: Configuration) -> Response:
-    """Each subject's link and codes, for a mail merge."""
+    """Each subject's link and codes, for a mail merge. A read key gets 403."""
+    if actor.reads_only:
+        raise ForbiddenError("A key that can only read gets no examinee’s link or code.")
     return links(db, access.find(db, actor, assignment_id).assignment, settings)
 
 
@@ -130,10 +137,10 @@ def change_seat(
     assignment_id: str, seat_id: str, extras: seating.Extras, actor: Caller, db: Transaction, settings: Configuration
 ) -> SeatView:
     """Give one subject more time or more attempts."""
-    return _seat(seating.allow(db, access.find(db, actor, assignment_id).assignment, seat_id, extras), settings)
+    return _seat(actor, seating.allow(db, access.find(db, actor, assignment_id).assignment, seat_id, extras), settings)
 
 
 @router.post("/assignments/{assignment_id}/seats/{seat_id}/link")
 def reissue_seat(assignment_id: str, seat_id: str, actor: Caller, db: Transaction, settings: Configuration) -> SeatView:
     """A new link and code. The old ones stop working, and the answers stay."""
-    return _seat(seating.reissue(db, access.find(db, actor, assignment_id).assignment, seat_id), settings)
+    return _seat(actor, seating.reissue(db, access.find(db, actor, assignment_id).assignment, seat_id), settings)

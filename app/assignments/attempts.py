@@ -18,7 +18,7 @@ def begin(db: Db, assigned: Assigned, seat: Seat, number: int, seen: Sequence[st
     """The caller has checked that the seat may make this attempt. `seen` are the items of its earlier ones."""
     subject, session = db.get_one(Subject, seat.subject_id), session_for(assigned, seen)
     extra = timing.extra_time(assigned.assignment, subject.extra_percent, seat.extra_minutes)
-    session.subject, session.created_at = subject.label, now()
+    session.subject, session.external_id, session.created_at = subject.label, subject.external_id, now()
     session.deadline = timing.deadline_of(assigned.assignment, session.created_at, extra)
     log = sessions.opened(db, session, None)
     db.add(Sitting(seat_id=seat.id, number=number, session_id=session.id))

@@ -2,11 +2,12 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from fastapi import APIRouter, Depends, Form, UploadFile
+from fastapi import Depends, Form, UploadFile
 from pydantic import Field
 
 from app.accounts.access import Caller
 from app.accounts.actor import Actor
+from app.accounts.routing import api_router
 from app.calibration import service
 from app.calibration.results import Calibration, Density, ItemModel, Options
 from app.database import Db
@@ -17,7 +18,7 @@ from app.jobs.api import JobSummary, summary_of
 from app.web.context import Transaction
 from app.web.downloads import CsvResponse
 
-router = APIRouter(tags=["Calibration"])
+router = api_router("Calibration")
 
 
 class JobDetail(JobSummary):

@@ -5,10 +5,11 @@ from datetime import datetime
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Form, UploadFile
+from fastapi import Form, UploadFile
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.classes import service
 from app.database import Db
 from app.groups import access, browsing, rosters
@@ -20,7 +21,7 @@ from app.instruments.fields import Name, Part
 from app.web.context import Paging, Transaction
 from app.web.lists import Listing, listing_of
 
-router = APIRouter(tags=["Groups"])
+router = api_router("Groups")
 
 
 class GroupChanges(Part):

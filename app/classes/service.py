@@ -119,7 +119,7 @@ def _seat(db: Db, group: Group) -> None:
 
 
 def _follow(db: Db, group: Group, only: Subject | None = None) -> None:
-    """Open attempts get their subject's present extra time, and all attempts their present name."""
+    """Open attempts get their subject's present extra time, and all attempts their present name and id."""
     db.flush()
     who = Subject.id == only.id if only else Subject.group_id == group.id
     theirs = who, Seat.subject_id == Subject.id, Sitting.seat_id == Seat.id, Session.id == Sitting.session_id
@@ -127,5 +127,6 @@ def _follow(db: Db, group: Group, only: Subject | None = None) -> None:
     for assignment in db.scalars(select(Assignment).where(Assignment.id.in_(under_way))).all():
         timing.retime(db, assignment)
     label = func.coalesce(Subject.name, Subject.external_id)
-    renaming = update(Session).where(*theirs, Session.subject != label).values(subject=label)
+    stale = (Session.subject != label) | Session.external_id.is_distinct_from(Subject.external_id)
+    renaming = update(Session).where(*theirs, stale).values(subject=label, external_id=Subject.external_id)
     db.execute(renaming, execution_options={"synchronize_session": False})

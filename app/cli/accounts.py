@@ -1,7 +1,7 @@
 """Commands for keys, workspaces and recovery. Services are imported inside each, to keep `--help` quick."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,12 +12,16 @@ workspaces = typer.Typer(help="Create and list workspaces.", no_args_is_help=Tru
 
 
 @keys.command("create")
-def create_key(name: Annotated[str, typer.Argument(help="What the key is for.")], as_json: AsJson = False) -> None:
+def create_key(
+    name: Annotated[str, typer.Argument(help="What the key is for.")],
+    scope: Annotated[Literal["read", "write"], typer.Option(help="A read key changes nothing.")] = "write",
+    as_json: AsJson = False,
+) -> None:
     """Print a new key that administers the first workspace. It is shown only once."""
     from app.accounts import keys, workspaces
 
     with database() as (db, _):
-        key = keys.create(db, workspaces.command_line(db), name)
+        key = keys.create(db, workspaces.command_line(db), name, scope)
     emit({"key": key}, as_json, key)
 
 
@@ -31,13 +35,14 @@ def list_keys(as_json: AsJson = False) -> None:
             {
                 "id": key.id,
                 "name": key.name,
+                "scope": key.scope,
                 "ending": key.ending,
                 "person": key.user.email if key.user else None,
                 "created": key.created_at.date(),
             }
             for key in keys.visible(db, workspaces.command_line(db))
         ]
-    _show("keys", rows, ("id", "name", "person"), as_json)
+    _show("keys", rows, ("id", "name", "scope", "person"), as_json)
 
 
 @keys.command("revoke")

@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.console.advice import Advice, advise
 from app.console.search import Match, search
 from app.instruments import service as instruments
@@ -12,7 +13,7 @@ from app.sessions import access
 from app.sessions.api import Revision
 from app.web.context import Transaction
 
-router = APIRouter(tags=["Console"])
+router = api_router("Console")
 
 
 @router.get("/sessions/{session_id}/console")

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import Any, Self
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field, model_validator
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.drafts import service
 from app.drafts.tables import Draft
 from app.instruments.api import InstrumentSummary, get_instrument
@@ -15,7 +15,7 @@ from app.instruments.fields import Name, Part
 from app.web.context import Paging, Transaction
 from app.web.lists import Listing, OfKind, Since, listing_of
 
-router = APIRouter(tags=["Drafts"])
+router = api_router("Drafts")
 
 _DOCUMENT = "An instrument document, as /instrument.schema.json describes it."
 

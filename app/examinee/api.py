@@ -5,10 +5,10 @@ A reply holds only what the examinee's own page does, so it can be passed on to 
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.examinee import relaying
 from app.questions.schema import MAX_CHOICES
 from app.questions.shown import ShownQuestion, shown
@@ -17,7 +17,7 @@ from app.sessions.api import Change
 from app.sessions.log import Log
 from app.web.context import Transaction
 
-router = APIRouter(tags=["Questions"])
+router = api_router("Questions")
 
 Value = Annotated[str, Field(max_length=1000)]
 

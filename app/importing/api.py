@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, File, Form, Response, UploadFile
+from fastapi import File, Form, Response, UploadFile
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.drafts.access import ApiSource
 from app.errors import NotFoundError, listing
 from app.files.blanks import TEMPLATES
@@ -15,7 +16,7 @@ from app.instruments.instrument import Instrument
 from app.instruments.review import Review, review
 from app.web.downloads import WorkbookResponse, download
 
-router = APIRouter(tags=["Import and export"])
+router = api_router("Import and export")
 
 Files = Annotated[list[UploadFile], File(default_factory=list)]
 

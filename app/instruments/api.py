@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body
+from fastapi import Body
 from pydantic import BaseModel
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.instruments import service
 from app.instruments.checks import Check
 from app.instruments.documents import Document, as_json, json_schema
@@ -19,18 +20,7 @@ from app.questions.shown import ShownQuestion, shown
 from app.web.context import Paging, Transaction
 from app.web.lists import Listing, OfKind, Since, listing_of
 
-router = APIRouter(tags=["Instruments"])
-
-_EXAMPLE = {
-    "format": 1,
-    "kind": "skills",
-    "title": "Adding and carrying",
-    "skills": [{"id": "add"}, {"id": "carry", "prerequisites": ["add"]}],
-    "items": [
-        {"id": "12+5", "skills": ["add"], "guess": 0.05, "slip": 0.1},
-        {"id": "27+8", "skills": ["add", "carry"], "guess": 0.05, "slip": 0.15},
-    ],
-}
+router = api_router("Instruments")
 
 
 class InstrumentSummary(Check):
@@ -67,9 +57,7 @@ def _summary(row: Published) -> InstrumentSummary:
 
 
 @router.post("/instruments", status_code=201)
-def publish_instrument(
-    document: Annotated[Document, Body(examples=[_EXAMPLE])], actor: Caller, db: Transaction
-) -> InstrumentSummary:
+def publish_instrument(document: Annotated[Document, Body()], actor: Caller, db: Transaction) -> InstrumentSummary:
     """Publish a document. It never changes afterwards. Read the `warnings` before giving it to anyone."""
     actor.must_examine()
     return _summary(service.publish(db, actor, Instrument(document)))

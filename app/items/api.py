@@ -1,9 +1,10 @@
 """An assignment's items and exports over REST."""
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.assignments import access
 from app.assignments.access import Assigned
 from app.database import Db
@@ -17,7 +18,7 @@ from app.sessions.keys import Amendments
 from app.web.context import Transaction
 from app.web.downloads import CsvResponse, Format, Storage, streamed
 
-router = APIRouter(tags=["Assignments"])
+router = api_router("Assignments")
 
 
 class Scoring(BaseModel):

@@ -3,16 +3,17 @@
 from datetime import datetime
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.jobs import service
 from app.jobs.tables import Job
 from app.web.context import Paging, Transaction
 from app.web.lists import Listing, listing_of
 
-router = APIRouter(tags=["Jobs"])
+router = api_router("Jobs")
 
 
 Status = Literal["queued", "running", "finished", "failed", "cancelled"]

@@ -1,11 +1,12 @@
 """A lab's batches over REST. A batch's id is that of its session, whose routes correct, drop a round and close."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
-from fastapi import APIRouter, Depends, Form, Query, Response, UploadFile
+from fastapi import Depends, Form, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.files.plates import Reading
 from app.jobs.api import JobSummary, summary_of
 from app.lab import calls, forecast, service, setup, worklists
@@ -13,11 +14,12 @@ from app.lab.forecast import Forecast
 from app.lab.setup import Choices, Setup
 from app.sessions.api import Change
 from app.sessions.log import Log, Status
+from app.sessions.tables import Session
 from app.web.context import Paging, Transaction
 from app.web.downloads import Format, streamed
-from app.web.lists import Listing
+from app.web.lists import Listing, Since, listing_of
 
-router = APIRouter(tags=["Batches"])
+router = api_router("Batches")
 
 Round = Annotated[int | None, Query(alias="round", ge=1, description="By default, the latest.")]
 
@@ -55,6 +57,12 @@ def _setup(wanted: Annotated[NewBatch, Form(media_type="multipart/form-data")], 
     return Setup(specimens=setup.with_scanned(loaded, wanted.scanned), choices=choices)
 
 
+def _summary(row: Session) -> BatchSummary:
+    return BatchSummary(
+        id=row.id, instrument=row.instrument_id, code=worklists.code_of(row.id), status=cast(Status, row.status)
+    )
+
+
 def _view(log: Log) -> BatchView:
     return BatchView(
         id=log.session.id,
@@ -76,6 +84,7 @@ def start_forecast(wanted: Annotated[Setup, Depends(_setup)], actor: Caller, db:
 
 @router.get("/forecasts/{job_id}")
 def get_forecast(job_id: str, actor: Caller, db: Transaction) -> ForecastDetail:
+    """The job, and the tests and errors to expect."""
     job, _, found = forecast.find(db, actor, job_id)
     return ForecastDetail(**dict(summary_of(job)), forecast=found)
 
@@ -87,17 +96,17 @@ def start_batch(wanted: Annotated[Setup, Depends(_setup)], actor: Caller, db: Tr
 
 
 @router.get("/batches")
-def list_batches(window: Paging, actor: Caller, db: Transaction) -> Listing[BatchSummary]:
-    rows, cursor = service.listed(db, actor, window)
-    items = [
-        {"id": row.id, "instrument": row.instrument_id, "code": worklists.code_of(row.id), "status": row.status}
-        for row in rows
-    ]
-    return Listing(items=list(map(BatchSummary.model_validate, items)), next_cursor=cursor)
+def list_batches(
+    window: Paging, actor: Caller, db: Transaction, status: Status | None = None, changed_since: Since = None
+) -> Listing[BatchSummary]:
+    """Newest first."""
+    window = window.having(Session.status, status).since(Session.active_at, changed_since)
+    return listing_of(service.listed(db, actor, window), _summary)
 
 
 @router.get("/batches/{batch_id}")
 def get_batch(batch_id: str, actor: Caller, db: Transaction) -> BatchView:
+    """Its pools, with those to run now."""
     return _view(service.to_see(db, actor, batch_id))
 
 
@@ -133,11 +142,13 @@ def reopen_batch(batch_id: str, actor: Caller, db: Transaction) -> None:
 
 @router.get("/batches/{batch_id}/calls")
 def get_calls(batch_id: str, actor: Caller, db: Transaction, revision: int | None = None) -> calls.Calls:
+    """Each specimen's call and probability."""
     return calls.calls_of(service.to_see(db, actor, batch_id).as_of(revision))
 
 
 @router.get("/batches/{batch_id}/calls.{kind}", response_class=Response)
 def export_calls(batch_id: str, kind: Format, actor: Caller, db: Transaction, revision: int | None = None) -> Response:
+    """The same as a table."""
     return calls_file(service.to_see(db, actor, batch_id).as_of(revision), kind, marked=False)
 
 

@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.assignments import access
 from app.monitor import board, controls
 from app.monitor.board import Row, State
@@ -14,7 +15,7 @@ from app.monitor.controls import Action, Order
 from app.web.context import Paging, Transaction
 from app.web.lists import Listing
 
-router = APIRouter(tags=["Monitor"])
+router = api_router("Monitor")
 
 
 class Whereabouts(BaseModel):

@@ -1,14 +1,13 @@
 """Plans over REST."""
 
-from fastapi import APIRouter
-
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.jobs.api import JobSummary, summary_of
 from app.planning import service
 from app.planning.results import Options, Plan
 from app.web.context import Transaction
 
-router = APIRouter(tags=["Plans"])
+router = api_router("Plans")
 
 
 class NewPlan(Options):

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.paging import in_order
 from app.reports import results
 from app.reports.summary import Summary
@@ -16,7 +17,7 @@ from app.web.context import Paging, Transaction
 from app.web.downloads import CsvResponse, Storage, streamed
 from app.web.lists import Listing, listing_of
 
-router = APIRouter(tags=["Reports"])
+router = api_router("Reports")
 
 
 class Finding(BaseModel):
@@ -33,6 +34,7 @@ class Report(Conclusion):
     session: str
     title: str
     subject: str | None
+    external_id: str | None
     status: Status
     revision: int = Field(description="0 until the session is closed.")
     headline: str
@@ -76,6 +78,7 @@ def get_report(session_id: str, actor: Caller, db: Transaction, revision: Revisi
         session=log.session.id,
         title=log.instrument.document.title,
         subject=log.session.subject,
+        external_id=log.session.external_id,
         status=log.status,
         revision=len(log.revisions),
         headline=summary.headline,

@@ -3,12 +3,13 @@
 from datetime import datetime
 from typing import Annotated, cast
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from app.accounts.access import Caller
 from app.accounts.actor import Actor
+from app.accounts.routing import api_router
 from app.instruments.fields import Name, Part
 from app.instruments.kinds.pooling_document import MAX_BATCH
 from app.instruments.outcomes import Outcome
@@ -23,7 +24,7 @@ from app.web.context import Configuration, Paging, Transaction
 from app.web.lists import Listing, OfInstrument, OfKind, Since, listing_of
 from core.stopping import MAX_ITEMS
 
-router = APIRouter(tags=["Sessions"])
+router = api_router("Sessions")
 
 Revision = Annotated[int | None, Query(ge=1, description="As it stood at this revision. By default, as it is now.")]
 Pool = Annotated[list[Name], Field(max_length=MAX_BATCH)]
@@ -70,6 +71,7 @@ class SessionSummary(BaseModel):
     id: str
     instrument: str
     subject: str | None
+    external_id: str | None = Field(description="Your own id for the subject.")
     status: Status
     created_at: datetime
 
@@ -85,8 +87,9 @@ class Reader(BaseModel, from_attributes=True):
 
 class SessionView(Conclusion, View, SessionSummary):
     link: str | None = Field(
-        description="The examinee's page. Null for a batch, and for those who may only see the session."
+        description="The examinee's page. Null for a batch, for a read key, and for those who may only see the session."
     )
+    return_url: str | None
     seed: int
     revision: int = Field(description="0 until it is closed, then 1, and one more for each later correction or close.")
     responses: list[Given]
@@ -97,6 +100,7 @@ def _summary(session: Session, status: str) -> SessionSummary:
         id=session.id,
         instrument=session.instrument_id,
         subject=session.subject,
+        external_id=session.external_id,
         status=cast(Status, status),
         created_at=session.created_at,
     )
@@ -112,7 +116,8 @@ def _view(log: Log, actor: Actor, settings: Settings) -> SessionView:
         **dict(_summary(log.session, log.status)),
         **dict(log.view),
         **dict(log.conclusion),
-        link=settings.public_url + log.link if linked else None,
+        link=actor.entrusted(settings.public_url + log.link) if linked else None,
+        return_url=log.session.return_url,
         seed=log.session.seed,
         revision=len(log.revisions),
         responses=access.responses_for(actor, log),
@@ -134,11 +139,12 @@ def list_sessions(
     kind: OfKind = None,
     status: Status | None = None,
     subject: Annotated[str | None, Query(description="Only those with exactly this `subject`.")] = None,
+    external_id: Annotated[str | None, Query(description="Only those of the subject with this id of yours.")] = None,
     changed_since: Since = None,
 ) -> Listing[ListedSession]:
     """Newest first."""
     window = window.having(Session.status, status).since(Session.active_at, changed_since)
-    window = window.having(Session.subject, subject)
+    window = window.having(Session.subject, subject).having(Session.external_id, external_id)
     if kind:
         window = window.where(Session.instrument_id.in_(select(Published.id).where(Published.kind == kind)))
     return listing_of(access.listed(db, actor, window, instrument), _listed)

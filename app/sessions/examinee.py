@@ -13,6 +13,7 @@ from app.database import Db
 from app.errors import InvalidError
 from app.sessions import access, service, sheet
 from app.sessions.log import Log
+from app.sessions.returning import way_back
 from app.web.context import Transaction
 from app.web.pages import Page, Pages
 
@@ -34,7 +35,7 @@ Posted = Annotated[Answer, Form()]
 @router.get("/t/{secret}")
 def question(secret: str, page: Pages, db: Transaction) -> Response:
     log = access.by_link(db, secret)
-    return show_question(page, log, log.link) or show_ending(page, log)
+    return show_question(page, log, log.link) or show_ending(page, log, way_back=way_back(log.session))
 
 
 @router.post("/t/{secret}")

@@ -22,6 +22,7 @@ from app.outbox.tables import Event
 from app.sessions import access, digest, keys, rounds, views
 from app.sessions.log import Conclusion, Log, Remarks, read
 from app.sessions.marking import delivered, mark
+from app.sessions.returning import ReturnUrl
 from app.sessions.tables import Entry, Session
 from app.sessions.views import Offer, Ranked, Reason
 from core.stopping import MAX_ITEMS
@@ -32,7 +33,11 @@ SEEDS = 2**53
 
 class NewSession(Part):
     instrument: Name
-    subject: Line | None = Field(None, description="A name, or an id of your own.")
+    subject: Line | None = Field(None, description="Whom it is of. The examinee's page shows it.")
+    external_id: Name | None = Field(None, description="Your own id for the subject. The examinee never sees it.")
+    return_url: ReturnUrl | None = Field(
+        None, description="The examinee's last page links to it, with `session=ID` added and nothing of the result."
+    )
     strategy: StrategyChoice | None = None
     context: list[Name] = Field([], max_length=200, description="The ids of a network's factors that apply.")
     seed: int | None = Field(None, ge=0, lt=SEEDS, description="For random selection. Random if left out.")
@@ -45,6 +50,8 @@ def start(db: Db, actor: Actor, wanted: NewSession) -> Log:
         instrument_id=wanted.instrument,
         owner_id=actor.user_id,
         subject=wanted.subject or None,
+        external_id=wanted.external_id,
+        return_url=str(wanted.return_url) if wanted.return_url else None,
         strategy=instrument.strategy_with(wanted.strategy).model_dump(),
         seed=wanted.seed,
     )

@@ -65,6 +65,8 @@ class Session(Record):
     instrument_id: Mapped[str] = mapped_column(ForeignKey("instruments.id"))
     owner_id: Mapped[str | None] = mapped_column(ForeignKey("users.id"), index=True)
     subject: Mapped[str | None]
+    external_id: Mapped[str | None] = mapped_column(index=True)
+    return_url: Mapped[str | None]
     strategy: Mapped[dict[str, Any]]
     seed: Mapped[int] = mapped_column(BigInteger)
     secret: Mapped[str] = mapped_column(unique=True)

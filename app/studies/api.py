@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Form, UploadFile
+from fastapi import Depends, Form, UploadFile
 from pydantic import Json, TypeAdapter
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.calibration.service import Responses
 from app.instruments.documents import validated
 from app.instruments.strategies import StrategyChoice
@@ -15,7 +16,7 @@ from app.studies.results import Study
 from app.web.context import Transaction
 from app.web.downloads import CsvResponse
 
-router = APIRouter(tags=["Studies"])
+router = api_router("Studies")
 
 _CHOICES: TypeAdapter[list[StrategyChoice]] = TypeAdapter(Json[list[StrategyChoice]])
 

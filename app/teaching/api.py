@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal, TypeVar
 
-from fastapi import APIRouter, Depends, Query
+from fastapi import Depends, Query
 from pydantic import Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.paging import number_in
 from app.teaching import change, findings, lesson, sheets
 from app.teaching.change import Change
@@ -15,7 +16,7 @@ from app.teaching.states import Occupancy, Occupied
 from app.web.context import Cursor, Transaction
 from app.web.lists import Listing, listing_of
 
-router = APIRouter(prefix="/assignments/{assignment_id}/report", tags=["Class reports"])
+router = api_router("Class reports", prefix="/assignments/{assignment_id}/report")
 
 T = TypeVar("T")
 Sort = Literal["roster", "name", "mastered"]

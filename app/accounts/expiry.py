@@ -1,13 +1,14 @@
 """Clearing away credentials and tallies that have run out."""
 
+from datetime import timedelta
+
 from sqlalchemy import delete, select, tuple_
 
-from app.accounts.tables import KeptReply, Link, SignIn, Tally
-from app.columns import now
+from app.columns import Base, now
 from app.database import Db
 
 
-def clear_expired(db: Db, table: type[KeptReply | Link | SignIn | Tally]) -> None:
+def clear_expired(db: Db, table: type[Base], grace: timedelta = timedelta()) -> None:
     """Delete old rows, passing over any that another transaction holds, so as never to wait for one."""
     key = table.__table__.primary_key
     expired = select(*key).where(table.__table__.c.expires_at <= now() - grace).with_for_update(skip_locked=True)

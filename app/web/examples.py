@@ -25,6 +25,15 @@ _DOCUMENT = {
     ],
 }
 _SUBJECTS = [{"external_id": "s-1042"}, {"external_id": "s-1043"}]
+_PLATFORM = {
+    "name": "School Moodle",
+    "issuer": "https://lms.example.org",
+    "client_id": "k3Zp0aQw7TxYb1c",
+    "deployments": ["1"],
+    "auth_url": "https://lms.example.org/mod/lti/auth.php",
+    "token_url": "https://lms.example.org/mod/lti/token.php",
+    "jwks_url": "https://lms.example.org/mod/lti/certs.php",
+}
 
 REQUESTS: dict[str, object] = {
     "publish_instrument": _DOCUMENT,
@@ -54,6 +63,9 @@ REQUESTS: dict[str, object] = {
     "add_pool_results": {"step": 0, "results": {"K7PD-1-01": "negative"}},
     "create_webhook": {"url": "https://school.example/hooks/ascertain"},
     "change_webhook": {"active": False},
+    "register_platform": _PLATFORM,
+    "change_platform": _PLATFORM | {"active": False},
+    "rotate_signing_keys": {"withdraw": False},
     "create_key": {"name": "Gradebook export", "scope": "read"},
     "change_person": {"role": "examiner"},
     "create_invitation": {"email": "teacher@school.example", "role": "examiner"},

@@ -24,7 +24,7 @@ class World:
         self.sit(self.seats[0])
         form = {"instrument": instrument}
         responses = {"file": ("responses.csv", io.BytesIO(b"q1,q2\n" + b"1,1\n1,0\n0,0\n" * 20))}
-        specimens = {"scanned": "s1\ns2\ns3\ns4", "risk": "0.02"}
+        specimens = {"scanned": "s1\ns2\ns3\ns4", "risk": "0.02", "sensitivity": "0.95", "specificity": "0.99"}
         self.jobs = {
             "plans": self.made("/plans", {"instrument": instrument, "cost": 0.01}),
             "studies": self.made("/studies", data=form | {"subjects": "20"}),
@@ -49,6 +49,7 @@ class World:
             "person_id": person.id,
             "email": person.email,
             "item": "q1",
+            "platform_id": self.made("/platforms", REQUESTS["register_platform"]),
             "webhook_id": webhook,
             "delivery_id": self.made(f"/webhooks/{webhook}/test"),
         }

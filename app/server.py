@@ -41,10 +41,9 @@ from app.jobs import pages as jobs_pages
 from app.jobs.runner import in_background, running_jobs
 from app.lab import api as lab_api
 from app.lab import pages as lab_pages
-from app.lms import grades, rosters
 from app.lms import api as lms_api
+from app.lms import grades, platform_pages, rosters, student_pages
 from app.lms import pages as lms_pages
-from app.lms import platform_pages, student_pages
 from app.lms.access import teacher_or
 from app.monitor import api as monitor_api
 from app.monitor import pages as monitor_pages

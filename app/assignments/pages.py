@@ -18,6 +18,7 @@ from app.groups.service import MAX_SUBJECTS, Enrolment
 from app.instruments import service as instruments
 from app.instruments.strategies import StrategyInForce
 from app.instruments.strategy_form import read_strategy
+from app.outbox import service as deliveries
 from app.paging import Window
 from app.web.context import Configuration, Paging, Transaction
 from app.web.pages import Page, Pages, page_router, templates
@@ -77,11 +78,14 @@ def overview(
     assignment_id: str, page: Pages, actor: SignedIn, db: Transaction, q: Search = "", first: First = 0
 ) -> Response:
     assigned = access.find(db, actor, assignment_id)
+    if actor.scope:
+        return page.go(f"/assignments/{assignment_id}/monitor")
     return page.show(
         "assignments/overview.html",
         assigned=assigned,
         published=instruments.find(db, actor, assigned.assignment.instrument_id),
         tally=tallies.of(db, [assigned.assignment])[0],
+        sent=deliveries.counts_about(db, assigned.assignment.id, assigned.group.id),
         leaf=browsing.leaf(seating.everyone(db, assigned.assignment), q, first),
     )
 

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from app.cli import accounts, asking, calibrating, checking, comparing, converting, drafts, serve, solving, studies
+from app.cli import accounts, asking, calibrating, checking, comparing, converting, drafts, lti, serve, solving, studies
 from app.errors import AscertainError
 
 cli = typer.Typer(
@@ -27,6 +27,7 @@ cli.command()(calibrating.calibrate)
 cli.command()(accounts.recover)
 cli.add_typer(drafts.drafts, name="drafts")
 cli.add_typer(accounts.keys, name="keys")
+cli.add_typer(lti.lti, name="lti")
 cli.add_typer(accounts.workspaces, name="workspaces")
 
 

@@ -13,6 +13,8 @@ from app.paging import Batch, Window, newest
 
 
 def visible(actor: Actor) -> ColumnElement[bool]:
+    if actor.scope:
+        return Group.id == actor.scope.group_id
     actor.must_examine()
     ours = Group.workspace_id == actor.workspace_id
     return ours if actor.administers else ours & (Group.owner_id == actor.user_id)

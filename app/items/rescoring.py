@@ -5,6 +5,7 @@ up again, and an attempt that a student adds to meanwhile is simply done once mo
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import select, update
@@ -70,7 +71,7 @@ def _apply(db: Db, actor: Actor, assignment: Assignment, wanted: Amendments) -> 
     _store(db, steps)
     if not behind(db, assignment, wanted):
         return None
-    return jobs.submit(db, actor, "rescoring", assignment.title, {"assignment": assignment.id})
+    return jobs.submit(db, replace(actor, scope=None), "rescoring", assignment.title, {"assignment": assignment.id})
 
 
 def run(database: Database, attempt: Attempt) -> None:

@@ -8,12 +8,10 @@
 | `GET /lti/register?invitation=` | Dynamic Registration. The platform adds its own parameters. |
 | `POST /lti/pick/{secret}` | The teacher's choice: `instrument`, `grading`, `attempts`, `minutes`, `shows_result`. |
 | `/lti/sit/{secret}` | A student's test, with no cookie. |
+| `GET /lti/login/{state}` | In a frame, finds out whether the cookie was kept. If not, it offers a new window. |
 | `GET /lti/enter/{secret}` | A teacher's one-time way to the pages of their course. |
 | `/platforms` | The administrator's page: registration by hand, invitations, key rotation. |
-| `GET`, `POST /api/v1/platforms` | Registrations: `name`, `issuer`, `client_id`, `deployments`, `auth_url`, `token_url`, |
-| `GET`, `PUT /api/v1/platforms/{id}` | `jwks_url`, and perhaps `audience`, `origins` and `active`. |
-| `POST /api/v1/platforms/invitations` | A one-time `url` for Dynamic Registration. |
-| `POST /api/v1/platforms/keys` | Rotates our keys. |
+| `/api/v1/platforms` | The same over REST. |
 
 A link's custom parameters have the names of the teacher's choices.
 """

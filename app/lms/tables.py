@@ -71,7 +71,7 @@ class Course(Base):
     __tablename__ = "lms_courses"
     __table_args__ = (UniqueConstraint("registration_id", "deployment_id", "context_id"),)
 
-    group_id: Mapped[str] = mapped_column(ForeignKey("groups.id"), primary_key=True)
+    group_id: Mapped[str] = mapped_column(ForeignKey("groups.id", ondelete="CASCADE"), primary_key=True)
     registration_id: Mapped[str] = mapped_column(ForeignKey("lms_registrations.id"))
     deployment_id: Mapped[str]
     context_id: Mapped[str]

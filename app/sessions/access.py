@@ -20,7 +20,7 @@ _AT_A_TIME = 500
 
 
 def may_change(actor: Actor, session: Session) -> bool:
-    return actor.administers or (actor.examines and session.owner_id == actor.user_id)
+    return actor.administers or (actor.examines and not actor.scope and session.owner_id == actor.user_id)
 
 
 def to_see(db: Db, actor: Actor, session_id: str) -> Log:
@@ -105,6 +105,8 @@ def visible(actor: Actor, instrument_id: str | None = None) -> Select[Session]:
     query = select(Session).where(Session.workspace_id == actor.workspace_id)
     if instrument_id:
         query = query.where(Session.instrument_id == instrument_id)
+    if actor.scope:
+        return query.where(Session.id.in_(actor.scope.session_ids))
     if actor.administers:
         return query
     shared = Session.id.in_(select(Share.session_id).where(Share.user_id == actor.user_id))

@@ -12,11 +12,33 @@ from app.errors import ForbiddenError
 
 SECRET = "ascertain"
 NOTICE = "ascertain_notice"
+COURSE_NOTICE = "ascertain_course_notice"
+COURSE = "ascertain_course"
+"""Of a teacher who comes from a learning platform. It stands in for the secret, which a frame is not sent."""
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int | None = None) -> None:
-    secure = request.app.state.settings.public_url.startswith("https:")
-    response.set_cookie(name, value, max_age=seconds, httponly=True, samesite="lax", secure=secure)
+    response.set_cookie(name, value, max_age=seconds, httponly=True, samesite="lax", secure=_is_secure(request))
+
+
+def set_framed(request: Request, response: Response, name: str, value: str, seconds: int | None = None) -> None:
+    """A cookie that is sent inside another site's frame, and kept apart for each such site.
+
+    Over plain HTTP most browsers refuse that kind, so an ordinary one goes with it, for a window of our own.
+    """
+    common = f"{value}; Path=/; HttpOnly" + ("" if seconds is None else f"; Max-Age={seconds}")
+    response.headers.append("Set-Cookie", f"{name}={common}; Secure; SameSite=None; Partitioned")
+    if not _is_secure(request):
+        response.headers.append("Set-Cookie", f"{name}_plain={common}")
+
+
+def framed(request: Request, name: str) -> str:
+    """The value of a cookie from `set_framed`."""
+    return request.cookies.get(name) or ("" if _is_secure(request) else request.cookies.get(f"{name}_plain", ""))
+
+
+def _is_secure(request: Request) -> bool:
+    return bool(request.app.state.settings.public_url.startswith("https:"))
 
 
 def csrf_token(secret: str) -> str:
@@ -28,7 +50,7 @@ async def check_csrf(request: Request) -> None:
     if request.method in ("GET", "HEAD"):
         return
     request.state.form = await request.form()
-    secret = request.cookies.get(SECRET)
+    held = filter(None, [request.cookies.get(SECRET), framed(request, COURSE)])
     sent = str(request.state.form.get("csrf", ""))
-    if not secret or not hmac.compare_digest(sent.encode(), csrf_token(secret).encode()):
+    if not any(hmac.compare_digest(sent.encode(), csrf_token(secret).encode()) for secret in held):
         raise ForbiddenError("This form has expired. Go back, reload the page and try again.")

@@ -1,5 +1,8 @@
 """Protection that applies to every request: the headers of each reply, and the size of each body."""
 
+from collections.abc import Sequence
+from typing import Literal
+
 from fastapi import Request
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -13,12 +16,20 @@ MAX_UPLOAD_MB = 80
 
 _UPLOADS = ("/import", "/calibrations", "/studies", "/api/v1/imports", "/api/v1/calibrations", "/api/v1/studies")
 
-_POLICY = (
-    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
-    "form-action 'self'; frame-ancestors 'none'"
-)
+_POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"
 # Swagger UI starts from an inline script and styles itself inline. The page holds no user's text.
-_DOCS_POLICY = f"{_POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+_FOR_DOCS = "; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
+
+
+def allow(request: Request, directive: Literal["form-action", "frame-ancestors"], origins: Sequence[str]) -> None:
+    """Name the other sites that this one reply may post a form to, or be framed by."""
+    request.state.allowed[directive] = " ".join(origins)
+
+
+def _policy(allowed: dict[str, str]) -> str:
+    posts = f"'self' {allowed.get('form-action', '')}".strip()
+    framers = allowed.get("frame-ancestors") or "'none'"
+    return f"{_POLICY}; form-action {posts}; frame-ancestors {framers}"
 
 
 class Guard:
@@ -29,11 +40,13 @@ class Guard:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         path = scope["path"]
+        allowed: dict[str, str] = {}
+        scope.setdefault("state", {})["allowed"] = allowed
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
-                headers["Content-Security-Policy"] = _DOCS_POLICY if path == "/docs" else _POLICY
+                headers["Content-Security-Policy"] = _policy(allowed) + (_FOR_DOCS if path == "/docs" else "")
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
                 # Back must not bring up a page that the last person at this computer saw.

@@ -51,33 +51,45 @@ class Page:
         form: FormData = getattr(self.request.state, "form", FormData())
         return form
 
+    @property
+    def _is_launched(self) -> bool:
+        """Whether it is for a teacher from a learning platform, whose frame gets no ordinary cookie."""
+        actor = getattr(self.request.state, "actor", None)
+        return bool(actor and actor.scope)
+
     def show(
         self, template: str, *, error: AscertainError | None = None, status: int = 0, **values: object
     ) -> Response:
         """With `error`, the form macros show it beside its field and keep what was typed."""
         request = self.request
-        secret = request.cookies.get(cookies.SECRET) or secrets.token_urlsafe()
+        held = cookies.framed(request, cookies.COURSE) if self._is_launched else request.cookies.get(cookies.SECRET)
+        secret = held or secrets.token_urlsafe()
+        framed_notice = cookies.framed(request, cookies.COURSE_NOTICE)
         shared = {
             "actor": getattr(request.state, "actor", None),
             "csrf": cookies.csrf_token(secret),
             "error": error,
             "form": self.form,
-            "notice": unquote(request.cookies.get(cookies.NOTICE, "")),
+            "notice": unquote(request.cookies.get(cookies.NOTICE) or framed_notice),
             "settings": request.app.state.settings,
             "url": request.url,
         }
         html = templates.get_template(template).render(shared | values)
         response = HTMLResponse(html, status or (422 if error else 200))
-        if cookies.SECRET not in request.cookies and shared["csrf"] in html:
+        if not held and shared["csrf"] in html:
             cookies.set_cookie(request, response, cookies.SECRET, secret)
-        if shared["notice"]:
+        if framed_notice:
+            cookies.set_framed(request, response, cookies.COURSE_NOTICE, "", 0)
+        elif shared["notice"]:
             response.delete_cookie(cookies.NOTICE)
         return response
 
     def go(self, path: str, notice: str = "") -> Response:
         """Redirect; the page that follows shows `notice` once."""
         response = RedirectResponse(path, 303)
-        if notice:
+        if notice and self._is_launched:
+            cookies.set_framed(self.request, response, cookies.COURSE_NOTICE, quote(notice))
+        elif notice:
             cookies.set_cookie(self.request, response, cookies.NOTICE, quote(notice))
         return response
 

@@ -97,7 +97,7 @@ def upgrade() -> None:
         sa.Column("context_id", sa.String(), nullable=False),
         sa.Column("roster_url", sa.String(), nullable=True),
         sa.Column("synced_at", sa.DateTime(timezone=True), nullable=True),
-        sa.ForeignKeyConstraint(["group_id"], ["groups.id"], name=op.f("fk_lms_courses_group_id")),
+        sa.ForeignKeyConstraint(["group_id"], ["groups.id"], name=op.f("fk_lms_courses_group_id"), ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
             ["registration_id"], ["lms_registrations.id"], name=op.f("fk_lms_courses_registration_id")
         ),

@@ -15,6 +15,9 @@ from app.errors import InvalidError
 OPEN = {"/healthz", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/api/v1/instrument.schema.json", "/sign-in"}
 BY_SECRET = {"/join/{secret}", "/t/{secret}", "/t/{secret}/pulse", "/join", "/a/{secret}"}
 BY_SECRET |= {f"/sit/{{seat_id}}{tail}" for tail in ("", "/start", "/leave", "/pulse")}
+BY_SECRET |= {f"/lti/{tail}" for tail in ("jwks", "register", "login", "login/{state}", "launch", "leave")}
+BY_SECRET |= {f"/lti/{purpose}/{{secret}}" for purpose in ("pick", "enter", "sit")}
+BY_SECRET |= {"/lti/sit/{secret}/start", "/lti/sit/{secret}/pulse"}
 
 
 def test_every_route_is_closed_unless_listed(app, stranger):

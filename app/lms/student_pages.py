@@ -1,0 +1,78 @@
+"""A launched student's test. The address holds their pass, so it needs no cookie."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Request, Response
+
+from app.assignments.tables import Seat
+from app.errors import ForbiddenError
+from app.examinee import service
+from app.examinee.service import Seated
+from app.groups.tables import Subject
+from app.lms import access, passes
+from app.reports.summary import Summary
+from app.sessions import examinee, sheet
+from app.sessions.examinee import Posted
+from app.web.context import Transaction
+from app.web.pages import Pages
+
+router = APIRouter(prefix="/lti/sit/{secret}", include_in_schema=False)
+
+
+def _seat(secret: str, request: Request, db: Transaction) -> Seat:
+    seat = db.get(Seat, access.held(request, db, "sit", secret)[0].details["seat"])
+    if seat is None or not db.get_one(Subject, seat.subject_id).active:
+        raise ForbiddenError(passes.EXPIRED)
+    return seat
+
+
+Held = Annotated[Seat, Depends(_seat)]
+
+
+@router.get("")
+def sit(secret: str, seat: Held, page: Pages, db: Transaction) -> Response:
+    """A first attempt begins at once, unless that would start a clock."""
+    person = service.seated(db, seat)
+    if not (person.logs or person.obstacle or person.minutes):
+        service.start(db, person, 1)
+        person = service.seated(db, seat)
+    shown = _shown(secret, person)
+    if not person.logs:
+        return page.show("examinee/welcome.html", error=None, status=0, **shown)
+    log = person.logs[-1]
+    if question := examinee.show_question(page, log, _action(secret, person), **shown):
+        return question
+    summary = Summary(log.instrument, log.view) if log.closings and person.assigned.assignment.shows_result else None
+    return examinee.show_ending(page, log, "examinee/finished.html", summary=summary, **shown)
+
+
+@router.post("")
+def answer(secret: str, seat: Held, attempt: int, page: Pages, db: Transaction, posted: Posted) -> Response:
+    person, again = service.seated(db, seat), None
+    if 0 < attempt == len(person.logs):
+        again = examinee.take_answer(
+            page, db, person.logs[-1], posted, _action(secret, person), **_shown(secret, person)
+        )
+    return again or page.go(f"/lti/sit/{secret}")
+
+
+@router.post("/start")
+def start(secret: str, seat: Held, page: Pages, db: Transaction, number: Annotated[int, Form()]) -> Response:
+    service.start(db, service.seated(db, seat), number)
+    return page.go(f"/lti/sit/{secret}")
+
+
+@router.get("/pulse")
+def pulse(seat: Held, db: Transaction) -> dict[str, object]:
+    if not (made := service.sessions_of(db, seat)):
+        raise ForbiddenError(passes.EXPIRED)
+    return sheet.pulse_of(made[-1])._asdict()
+
+
+def _action(secret: str, person: Seated) -> str:
+    return f"/lti/sit/{secret}?attempt={len(person.logs)}"
+
+
+def _shown(secret: str, person: Seated) -> dict[str, object]:
+    named = {"title": person.assigned.assignment.title, "subject": person.subject.name}
+    return named | {"person": person, "here": f"/lti/sit/{secret}", "launched": True, "staff": None}

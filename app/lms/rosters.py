@@ -12,6 +12,7 @@ from app.columns import now
 from app.database import Database, Db
 from app.groups.service import Person
 from app.groups.tables import Group, Subject
+from app.lms.messages import TEACHING, Text, course_roles, tidy
 from app.lms.tables import Course, Registration
 from app.lms.tokens import Services
 from app.outbox import queue
@@ -22,7 +23,6 @@ from app.wording import counted
 
 _SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
-_CONTEXT_ROLE = "http://purl.imsglobal.org/vocab/lis/v2/membership#"
 FRESH = timedelta(minutes=5)
 
 
@@ -32,21 +32,20 @@ class _Member(BaseModel):
     user_id: str
     roles: list[str] = []
     status: str | None = None
-    name: str | None = None
-    given_name: str | None = None
-    family_name: str | None = None
+    name: Text = None
+    given_name: Text = None
+    family_name: Text = None
 
     @property
     def learns(self) -> bool:
-        roles = {role.removeprefix(_CONTEXT_ROLE) for role in self.roles}
-        return "Learner" in roles and "Instructor" not in roles and (self.status or "Active") == "Active"
+        roles = course_roles(self.roles)
+        return "Learner" in roles and not roles & TEACHING and (self.status or "Active") == "Active"
 
     @property
     def person(self) -> Person:
         """Moodle escapes names as if for a page."""
         name = html.unescape(self.name or f"{self.given_name or ''} {self.family_name or ''}")
-        name = "".join(filter(str.isprintable, " ".join(name.split())))[:200]
-        return Person(external_id=self.user_id, name=name or None)
+        return Person(external_id=self.user_id, name=tidy(name))
 
 
 class _Page(BaseModel):

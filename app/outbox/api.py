@@ -3,17 +3,18 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.outbox import service
 from app.outbox.service import Status
 from app.outbox.tables import Delivery
 from app.web.context import Paging, Transaction
-from app.web.lists import Listing
+from app.web.lists import Listing, listing_of
 
-router = APIRouter(tags=["Deliveries"])
+router = api_router("Deliveries")
 
 
 class DeliverySummary(BaseModel):
@@ -48,22 +49,25 @@ def list_deliveries(
     ] = None,
     target: str | None = None,
 ) -> Listing[DeliverySummary]:
-    batch = service.listed(db, actor, window, status, target)
-    return Listing(items=list(map(summary_of, batch.rows)), next_cursor=batch.next_cursor)
+    """Webhooks, grades and requests for rosters, newest first."""
+    return listing_of(service.listed(db, actor, window, status, target), summary_of)
 
 
 @router.post("/deliveries/resend")
 def resend_failing_deliveries(actor: Caller, db: Transaction) -> Resent:
+    """All that have failed or wait for another try, in their first order."""
     return Resent(count=service.resend_failing(db, actor))
 
 
 @router.get("/deliveries/{delivery_id}")
 def get_delivery(delivery_id: str, actor: Caller, db: Transaction) -> DeliverySummary:
+    """Its `note` says how the last try went."""
     return summary_of(service.find(db, actor, delivery_id))
 
 
 @router.post("/deliveries/{delivery_id}/resend")
 def resend_delivery(delivery_id: str, actor: Caller, db: Transaction) -> DeliverySummary:
+    """Whatever its status. It keeps its id."""
     return summary_of(service.resend(db, actor, delivery_id))
 
 

@@ -67,8 +67,8 @@ def about(db: Db, topic: str) -> dict[str, Delivery]:
     return {one.lane: one for one in db.scalars(select(Delivery).where(Delivery.topic == topic).order_by(Delivery.id))}
 
 
-def counts_about(db: Db, topic: str) -> Counter[str]:
-    last = select(func.max(Delivery.id)).where(Delivery.topic == topic).group_by(Delivery.lane)
+def counts_about(db: Db, *topics: str) -> Counter[str]:
+    last = select(func.max(Delivery.id)).where(Delivery.topic.in_(topics)).group_by(Delivery.lane)
     return Counter(db.scalars(select(Delivery.status).where(Delivery.id.in_(last))))
 
 

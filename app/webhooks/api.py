@@ -2,18 +2,18 @@
 
 from datetime import datetime
 
-from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.outbox.access import Calls
 from app.outbox.api import DeliverySummary, summary_of
 from app.web.context import Paging, Transaction
-from app.web.lists import Listing
+from app.web.lists import Listing, listing_of
 from app.webhooks import service
 from app.webhooks.service import EventType, NewWebhook, WebhookChanges
 
-router = APIRouter(tags=["Webhooks"])
+router = api_router("Webhooks")
 
 
 class WebhookSummary(BaseModel):
@@ -32,17 +32,19 @@ class WebhookWithSecret(WebhookSummary):
 
 @router.post("/webhooks", status_code=201)
 def create_webhook(wanted: NewWebhook, actor: Caller, db: Transaction, outgoing: Calls) -> WebhookWithSecret:
+    """Events are posted to `url`, signed as Standard Webhooks lays out."""
     return WebhookWithSecret.model_validate(service.create(db, actor, outgoing, wanted))
 
 
 @router.get("/webhooks")
 def list_webhooks(window: Paging, actor: Caller, db: Transaction) -> Listing[WebhookSummary]:
-    batch = service.listed(db, actor, window)
-    return Listing(items=list(map(WebhookSummary.model_validate, batch.rows)), next_cursor=batch.next_cursor)
+    """Newest first."""
+    return listing_of(service.listed(db, actor, window), WebhookSummary.model_validate)
 
 
 @router.get("/webhooks/{webhook_id}")
 def get_webhook(webhook_id: str, actor: Caller, db: Transaction) -> WebhookSummary:
+    """Without its secret."""
     return WebhookSummary.model_validate(service.find(db, actor, webhook_id))
 
 
@@ -50,11 +52,13 @@ def get_webhook(webhook_id: str, actor: Caller, db: Transaction) -> WebhookSumma
 def change_webhook(
     webhook_id: str, changes: WebhookChanges, actor: Caller, db: Transaction, outgoing: Calls
 ) -> WebhookSummary:
+    """What is waiting goes to the new address."""
     return WebhookSummary.model_validate(service.change(db, actor, outgoing, webhook_id, changes))
 
 
 @router.delete("/webhooks/{webhook_id}", status_code=204)
 def delete_webhook(webhook_id: str, actor: Caller, db: Transaction) -> None:
+    """With its deliveries, sent or not."""
     service.remove(db, actor, webhook_id)
 
 

@@ -1,0 +1,1 @@
+from tests.app.outbox.conftest import class_of, post  # noqa: F401

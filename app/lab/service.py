@@ -118,12 +118,18 @@ def record(db: Db, actor: Actor, log: Log, step: int, results: Mapping[str, Read
     told = [pool for pool in pools if pool.label in results]
     if step == log.step:
         _must_be_next(pools, told, step)
+    elif any(pool.step is None for pool in told):
+        # The log would take this for a retry, if another pool of the same specimens had the same result.
+        raise ConflictError(f"Nothing was recorded: this was sent for step {step}, but the batch is at {log.step}.")
     outcomes = [(pool.specimens, OUTCOMES[results[pool.label]]) for pool in told]
     return sessions.record_results(db, actor, log.session.id, step, outcomes)
 
 
 def record_extra(db: Db, actor: Actor, log: Log, step: int, ids: str, reading: Reading) -> Log:
     specimens = [name for name in map(str.strip, re.split(r"[,\r\n]", ids)) if name]
+    for pool in worklists.pools_of(log) if step == log.step else ():
+        if pool.status == "waiting" and sorted(pool.specimens) == sorted(specimens):
+            raise InvalidError(f"{pool.label} has the same specimens and waits for its result. Give that one first.")
     return sessions.record_results(db, actor, log.session.id, step, [(specimens, OUTCOMES[reading])])
 
 

@@ -1,7 +1,7 @@
 """Every pool of a batch with its label and well. They follow from the log, so none ever changes or is used again."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -54,21 +54,22 @@ def taker(pools: Iterable[Pool], specimens: list[str]) -> Pool | None:
 
 def pools_of(log: Log) -> list[Pool]:
     pools: list[Pool] = []
+    alike: defaultdict[str, list[Pool]] = defaultdict(list)
     code, current = code_of(log.session.id), 1
     numbers: Counter[tuple[int, bool]] = Counter()
 
-    def add(specimens: list[str], *, extra: bool = False) -> Pool:
+    def add(name: str, *, extra: bool = False) -> Pool:
         numbers[current, extra] += 1
         number = numbers[current, extra]
         plate, well = (None, None) if extra else Well.numbered(number)
         label = f"{code}-{current}-" + (f"X{number}" if extra else f"{number:02}")
-        pools.append(Pool(label=label, round=current, plate=plate, well=well, specimens=specimens))
+        pools.append(Pool(label=label, round=current, plate=plate, well=well, specimens=name.split(SEPARATOR)))
+        alike[name].append(pools[-1])
         return pools[-1]
 
     for entry in log.entries:
         if entry.item:
-            specimens = entry.item.split(SEPARATOR)
-            (taker(pools, specimens) or add(specimens, extra=True)).step = entry.step
+            (taker(alike[entry.item], entry.item.split(SEPARATOR)) or add(entry.item, extra=True)).step = entry.step
         elif entry.kind == "undo":
             next(pool for pool in pools if pool.step == entry.target).step = None
         if entry.offer:
@@ -81,7 +82,7 @@ def pools_of(log: Log) -> list[Pool]:
                     else:
                         pool.status = "dropped"
             for name in wanted.elements():
-                add(name.split(SEPARATOR))
+                add(name)
 
     given = {response.step: response for response in log.responses}
     for pool in pools:
@@ -93,9 +94,10 @@ def pools_of(log: Log) -> list[Pool]:
 
 
 def of_round(log: Log, number: int | None = None) -> list[Pool]:
-    """Those on its plates. By default, the round is the latest."""
+    """Those on its plates. By default, the round is the latest in which a pool waits, or else the latest."""
     plated = [pool for pool in pools_of(log) if pool.well]
-    number = number or max((pool.round for pool in plated), default=0)
+    waiting = [pool for pool in plated if pool.status == "waiting"]
+    number = number or max((pool.round for pool in waiting or plated), default=0)
     return [pool for pool in plated if pool.round == number]
 
 

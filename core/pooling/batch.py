@@ -18,9 +18,6 @@ from core.pooling.model import MAX_SPECIMENS, Assay, PoolModel
 from core.pooling.rounds import Procedure
 from core.progress import Progress, seeds_for
 
-BLOCK = 16
-"""The most specimens in a block, once a batch has too many to be one."""
-
 Pool = tuple[int, ...]
 """The places of its specimens in the batch, in order."""
 Result = tuple[Pool, float | None]
@@ -52,8 +49,7 @@ class Batch:
 
     def __init__(self, specimens: tuple[str, ...], priors: Floats, assay: Assay) -> None:
         self.specimens, self.priors, self.assay = specimens, priors.clip(1e-6, 1 - 1e-6), assay
-        size = BLOCK if assay.max_pool > BLOCK // 2 else BLOCK - BLOCK % assay.max_pool
-        count = 1 if len(specimens) <= MAX_SPECIMENS else math.ceil(len(specimens) / size)
+        count = 1 if len(specimens) <= MAX_SPECIMENS else math.ceil(len(specimens) / assay.block)
         self.blocks = [np.sort(places) for places in np.array_split(np.argsort(self.priors, kind="stable"), count)]
         self._blocks = [_Block(tuple(self.priors[places].tolist()), assay) for places in self.blocks]
         self._homes = {

@@ -22,8 +22,8 @@ class History(NamedTuple):
 
     priors: Floats
     aliquots: Ints
-    tested: Bools
-    """Whether it was in a pool with a valid result."""
+    suspected: Bools
+    """Whether it was in a positive pool."""
     confirmed: Bools
     """Whether it tested positive alone."""
 
@@ -34,11 +34,10 @@ class History(NamedTuple):
     def after(self, pools: Ints, outcomes: Floats) -> "History":
         """Both are `[..., responses]`."""
         inside = subsets.members(pools, len(self.priors))
-        valid, alone = ~np.isnan(outcomes), (np.bitwise_count(pools) == 1) & (outcomes == 1)
-        tested, confirmed = ((inside & some[..., None]).any(axis=-2) for some in (valid, alone))
-        return History(
-            self.priors, self.aliquots + inside.sum(axis=-2), self.tested | tested, self.confirmed | confirmed
-        )
+        positive, alone = outcomes == 1, np.bitwise_count(pools) == 1
+        suspected, confirmed = ((inside & some[..., None]).any(axis=-2) for some in (positive, positive & alone))
+        aliquots = self.aliquots + inside.sum(axis=-2)
+        return History(self.priors, aliquots, self.suspected | suspected, self.confirmed | confirmed)
 
     def of(self, kept: Bools) -> "History":
         return History._make(column[..., kept] for column in self)
@@ -47,11 +46,11 @@ class History(NamedTuple):
 @dataclass(frozen=True)
 class Thresholds:
     probability: float = 0.95
-    """A specimen is positive from this probability."""
+    """A specimen is positive from this probability, but never on its prior: some pool must have been positive."""
     miss: float = 0.025
     """It is negative once its odds have fallen to this share of its prior odds.
 
-    By Ville's inequality, no more than this share of positives is ever cleared, whatever the prevalence.
+    By Ville's inequality, a positive specimen is then cleared with no greater chance, if the model is right.
     """
     confirm: bool = False
     """Whether a positive must have tested positive alone."""
@@ -62,5 +61,5 @@ class Thresholds:
     def calls(self, marginals: Floats, history: History) -> Ints:
         odds = self.miss * history.priors / (1 - history.priors)
         negative = marginals <= np.minimum(odds / (1 + odds), 1 - self.probability) * (1 + 1e-9)
-        positive = self.likely(marginals) & (history.confirmed if self.confirm else history.tested)
+        positive = self.likely(marginals) & (history.confirmed if self.confirm else history.suspected)
         return np.where(positive, Call.POSITIVE, np.where(negative, Call.NEGATIVE, Call.UNRESOLVED))

@@ -19,6 +19,8 @@ from core.stock import Stock
 from core.weighed import Weighed
 
 MAX_SPECIMENS = 20
+BLOCK = 16
+"""The most specimens that are weighed together where `MAX_SPECIMENS` would take too long."""
 SEPARATOR = ","
 """A pool's name lists its specimens."""
 
@@ -30,6 +32,11 @@ class Assay(NamedTuple):
     specificity: float
     max_pool: int = MAX_SPECIMENS
     dilution: float = 0
+
+    @property
+    def block(self) -> int:
+        """`BLOCK`, less what would be left over from small pools."""
+        return BLOCK if self.max_pool > BLOCK // 2 else BLOCK - BLOCK % self.max_pool
 
     def positive(self, positives: Ints, sizes: Ints) -> Floats:
         """The chance of a positive result with r positive of n: a r / (r + h (n - r)), by Tatsuoka, Chen and Lu.
@@ -123,6 +130,7 @@ class PoolBelief(Weighed[PoolModel]):
         if not assay.dilution:
             return np.asarray(self.clean * (values[0, 0] - values[1, 1]) + values[1, 1])
         # Newton's series: a function of the count r is the sum of its kth differences times C(r, k).
+        # It alternates, and rounding can cost 3**specimens / 1e16: under 1e-8 at 16, the most that rounds ask of it.
         means = np.full(self.posterior.shape, values[0, 0])
         for moment in self._binomial_moments:
             values = np.diff(values, axis=0)

@@ -6,7 +6,9 @@ could have been had by waiting for those results, averaged over the branches. Th
 if it is efficient enough, and the bar falls as the rounds run out.
 """
 
-from dataclasses import dataclass, field
+import math
+from dataclasses import dataclass, field, replace
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -14,7 +16,7 @@ from core.arrays import Bools, Floats, Ints, Seeds, keep_memory
 from core.logs import greatest
 from core.pooling import subsets
 from core.pooling.calls import Call, History, Thresholds
-from core.pooling.model import PoolBelief
+from core.pooling.model import BLOCK, PoolBelief
 from core.progress import Progress
 from core.selection import TIE, Rule, information, success
 from core.stopping import MAX_ITEMS
@@ -28,6 +30,10 @@ PLENTY = len(_BARS) + 1
 _BRANCH_CELLS, _FEWEST_BRANCHES, _MOST_BRANCHES = 2**19, 4, 128
 _LIKELY_NEGATIVE = 0.15
 """A specimen's last test is alone, or in a pool with no greater chance of being positive."""
+_MOSTLY_CLEAN, _CROWDED, _CROWDED_DILUTED = 0.5, 2, 1
+"""Numbers of positives to be expected among the specimens that wait."""
+_TRIES_ALONE = 2
+"""A specimen is not tested alone again after so many invalid results of that."""
 
 
 @dataclass(frozen=True)
@@ -46,15 +52,55 @@ def plan(
     progress: Progress, history: History, waiting: Bools, procedure: Procedure, rounds_left: int, seeds: Seeds
 ) -> list[tuple[int, float]]:
     """The round's pools with their scores, for one subject. Only specimens that are `waiting` go into them."""
-    belief, codes = progress.belief, subsets.totals(1 << np.flatnonzero(waiting))
-    assert isinstance(belief, PoolBelief)
+    belief = _with_second_tries(progress)
+    usable = belief.candidates().open[0]
+    beyond_proof = procedure.thresholds.likely(belief.marginals()[0]) & ~usable[1 << np.arange(len(waiting))]
+    waiting = waiting & ~(beyond_proof & procedure.thresholds.confirm)
     if procedure.planner and rounds_left >= PLENTY:
-        savings = np.where(belief.candidates().open[0], procedure.planner(progress, seeds)[0], 0)[codes]
+        codes = _codes(waiting)
+        savings = np.where(usable, procedure.planner(progress, seeds)[0], 0)[codes]
         if savings.max() > TIE:
             return [(int(codes[(savings >= savings.max() - TIE).argmax()]), float(savings.max()))]
     keep_memory()
-    chosen = _jointly(belief.about(waiting), history.of(waiting), procedure, rounds_left, seeds)
-    return [(int(codes[pool]), score) for pool, score in chosen]
+    chosen = []
+    for group in _groups(belief, history.priors, waiting):
+        codes, own = _codes(group), _jointly(belief.about(group), history.of(group), procedure, rounds_left, seeds)
+        chosen.append([(int(codes[pool]), score) for pool, score in own])
+    return list(filter(None, chain.from_iterable(zip_longest(*chosen))))
+
+
+def _codes(group: Bools) -> Ints:
+    """From a pool's code among these specimens to its code among all."""
+    return subsets.totals(1 << np.flatnonzero(group))
+
+
+def _with_second_tries(progress: Progress) -> PoolBelief:
+    """Another pool can stand in for one that was invalid, but none for a specimen alone."""
+    belief = progress.belief
+    assert isinstance(belief, PoolBelief)
+    pools, tries = np.unique(progress.items[np.isnan(progress.outcomes)], return_counts=True)
+    still_open = belief.stock.open.copy()
+    still_open[0, pools[(np.bitwise_count(pools) == 1) & (tries < _TRIES_ALONE)]] = True
+    return replace(belief, stock=replace(belief.stock, open=still_open))
+
+
+def _groups(belief: PoolBelief, priors: Floats, waiting: Bools) -> list[Bools]:
+    """The specimens whose pools are chosen together, the likeliest to be positive first.
+
+    The work doubles with each specimen and is done for each pool. Where pools are many, they are also small.
+    """
+    marginals, assay = belief.marginals()[0], belief.model.assay
+    places = np.flatnonzero(waiting)[np.argsort(-marginals[waiting], kind="stable")]
+    if priors[waiting].sum() > (_CROWDED_DILUTED if assay.dilution else _CROWDED):
+        parts = np.array_split(places, math.ceil(len(places) / (BLOCK // 2)))
+    elif assay.max_pool <= BLOCK // 4:
+        size = BLOCK // 2 - BLOCK // 2 % assay.max_pool
+        parts = np.split(places, range(size, len(places), size))
+    elif assay.dilution or assay.max_pool <= BLOCK // 2 or marginals[waiting].sum() > _MOSTLY_CLEAN:
+        parts = np.split(places, [assay.block])
+    else:
+        parts = [places]
+    return [np.isin(np.arange(len(waiting)), part) for part in parts if len(part)]
 
 
 def _jointly(

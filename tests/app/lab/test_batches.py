@@ -104,6 +104,24 @@ def test_pools_with_the_same_specimens_never_swap_results(bench_of):
     assert [pool["label"] for pool in bench.pools("positive")] == [second]
 
 
+def test_a_result_is_not_taken_for_that_of_a_like_pool(bench_of):
+    bench = bench_of(max_pool=1, max_rounds=1)
+    first, second, *_ = (pool["label"] for pool in bench.pools() if pool["specimens"] == ["0001"])
+    assert f"{first} has the same specimens" in bench.submit("extras", ids="0001", result="positive").text
+    bench.tell({first: "negative"}, 0).raise_for_status()
+    assert bench.tell({second: "negative"}, 0).status_code == 409
+
+
+def test_the_worklist_is_that_of_the_pools_that_wait(bench_of):
+    bench = bench_of(risk=0.1)
+    bench.tell({pool["label"]: "positive" for pool in bench.pools()})
+    path, count = bench.path.replace("batches", "/api/v1/sessions")[1:], bench.get().json()["step"]
+    for step in range(count):
+        bench.api.post(f"{path}/undo", json={"step": count + step, "response": step}).raise_for_status()
+    bench.submit("drop-round").raise_for_status()
+    assert [row["Pool"] for row in rows(bench.get("/sheet.csv"))] == [one["label"] for one in bench.pools("waiting")]
+
+
 def test_an_upload_counts_only_once_confirmed_and_only_in_its_own_round(bench, bench_of):
     def upload(to, text):
         return to.api.post(f"/api/v1{to.path}/uploads", files={"file": ("run.csv", text)})

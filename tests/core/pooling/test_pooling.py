@@ -13,7 +13,7 @@ from core.planning.problem import Problem
 from core.planning.solution import solve
 from core.pooling.batch import Batch
 from core.pooling.calls import Call, Thresholds
-from core.pooling.model import Assay, PoolModel
+from core.pooling.model import Assay, PoolBelief, PoolModel
 from core.pooling.rounds import Procedure
 from core.pooling.simulation import dorfman, simulate
 from core.poset.selection import RULES
@@ -106,6 +106,7 @@ def test_limits_are_kept_and_nobody_is_called_untested(priors, limits, random):
     assert np.bincount(np.concatenate([pool for pool, _ in told])).max() <= aliquots
     for place, call in enumerate(calls):
         assert call == Call.UNRESOLVED or any(place in pool and outcome is not None for pool, outcome in told)
+        assert call != Call.POSITIVE or any(place in pool and outcome == 1 for pool, outcome in told)
         assert not (confirm and call == Call.POSITIVE) or ((place,), 1) in told
 
 
@@ -132,6 +133,65 @@ def test_an_invalid_pool_is_not_offered_again_and_says_nothing():
     assert batch.ask(Procedure(), [], 0, 0)[0][0] == whole
     assert whole not in dict(batch.ask(Procedure(), [(whole, None)], 1, 0))
     assert batch.known([(whole, None)]).marginals == pytest.approx([0.02] * 8)
+
+
+def test_a_specimen_alone_is_tried_once_more_after_an_invalid_result():
+    outcomes = iter([None, 0.0, 0.0])
+    rounds, calls = run(batch_of([0.02]), Procedure(pools_a_round=1), lambda _: next(outcomes))
+    assert (len(rounds), calls.tolist()) == (3, [Call.NEGATIVE])
+    rounds, calls = run(batch_of([0.02]), Procedure(pools_a_round=1), lambda _: None)
+    assert (len(rounds), calls.tolist()) == (2, [Call.UNRESOLVED])
+
+
+def test_no_assays_go_on_specimens_that_cannot_be_confirmed():
+    confirming = Procedure(thresholds=Thresholds(confirm=True))
+    rounds, calls = run(batch_of([0.97] * 2), confirming, lambda pool: 1.0 if pool[1:] else None)
+    assert (len(rounds) <= 3, calls.tolist()) == (True, [Call.UNRESOLVED] * 2)
+
+
+@pytest.mark.parametrize("prior", [0.999, 1])
+def test_nobody_is_positive_on_a_prior_against_negative_results(prior):
+    assert run(batch_of([prior]), Procedure(), lambda _: 0.0)[1].tolist() == [Call.NEGATIVE]
+    assert run(batch_of([prior]), Procedure(), lambda _: 1.0)[1].tolist() == [Call.POSITIVE]
+
+
+@pytest.mark.parametrize("dilution", [0, 0.05])
+@pytest.mark.parametrize("miss", [0.025, 0.15])
+def test_no_positive_is_cleared_more_often_than_miss(miss, dilution):
+    priors, assay = [0.02, 0.1, 0.4], Assay(0.85, 0.95, 16, dilution)
+    batch, procedure = batch_of(priors, assay), Procedure(thresholds=Thresholds(miss=miss), max_rounds=4, max_pools=7)
+    states = posterior(priors, assay, [])
+
+    def cleared(results, done, weights):
+        pools = [pool for pool, _ in batch.ask(procedure, results, done, 0)]
+        if not pools:
+            return weights @ [*states] * (batch.known(results).calls(procedure.thresholds) == Call.NEGATIVE)
+        chances = np.array([[positive(assay, state, pool) for pool in pools] for state in states])
+        return sum(
+            cleared(
+                [*results, *zip(pools, told, strict=True)], done + 1, weights * abs(1 - chances - told).prod(axis=1)
+            )
+            for told in product((0.0, 1.0), repeat=len(pools))
+        )
+
+    assert 0 < max(cleared([], 0, np.array([*states.values()])) / priors) <= miss
+
+
+@pytest.mark.parametrize(
+    ("prior", "assay", "most"),
+    [
+        (0.3, ASSAY, 8),
+        (0.1, ASSAY._replace(dilution=0.005), 8),
+        (0.02, ASSAY._replace(max_pool=3), 6),
+        (0.05, ASSAY, 16),
+    ],
+)
+def test_a_round_of_many_pools_is_planned_in_groups_and_leaves_nobody_out(prior, assay, most, monkeypatch):
+    weighed, about = [], PoolBelief.about
+    monkeypatch.setattr(PoolBelief, "about", lambda belief, kept: weighed.append(kept.sum()) or about(belief, kept))
+    pools = batch_of([prior] * 20, assay).ask(Procedure(max_rounds=1), [], 0, 0)
+    assert {place for pool, _ in pools for place in pool} == set(range(20))
+    assert max(weighed) <= most
 
 
 def test_a_result_that_a_perfect_assay_cannot_give_is_set_aside():

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from app.accounts import people
 from app.accounts.access import SignedIn
 from app.accounts.actor import Actor
+from app.database import Db
 from app.errors import AscertainError, ConflictError, InvalidError
 from app.files import plates
 from app.files.plates import Reading
@@ -15,7 +16,7 @@ from app.files.specimens import Listed
 from app.instruments import service as instruments
 from app.instruments.documents import validated
 from app.jobs import service as jobs
-from app.lab import api, calls, forecast, service, setup, worklists
+from app.lab import api, calls, forecast, handover, service, setup, worklists
 from app.lab.api import Round
 from app.lab.setup import Choices, Setup
 from app.sessions import access
@@ -118,7 +119,12 @@ def bench(batch_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Respo
     log = service.to_see(db, actor, batch_id)
     if log.view.done or not access.may_change(actor, log.session):
         return report(batch_id, page, actor, db)
-    return _show(page, actor, log, "round")
+    return _show_round(page, actor, db, log)
+
+
+def _show_round(page: Page, actor: Actor, db: Db, log: Log, error: AscertainError | None = None) -> Response:
+    successors = [(user.email, f"{user.name} ({user.email})") for user in handover.successors(db, actor, log.session)]
+    return _show(page, actor, log, "results" if log.view.done else "round", error, successors=successors)
 
 
 @router.get("/batches/{batch_id}/worklist")
@@ -153,7 +159,7 @@ def record(batch_id: str, page: Pages, actor: SignedIn, db: Transaction, step: S
         stale = ConflictError(
             "Nothing was recorded: the batch changed since that page was shown. Check, and try again."
         )
-        return _show(page, actor, log, "results" if log.view.done else "round", error if step == log.step else stale)
+        return _show_round(page, actor, db, log, error if step == log.step else stale)
     return page.go(f"/batches/{batch_id}", f"Recorded {counted(len(told), 'result')}.")
 
 
@@ -163,7 +169,7 @@ def upload(batch_id: str, page: Pages, actor: SignedIn, db: Transaction, file: U
     try:
         found = service.read_upload(log, file.filename or "The file", file.file.read())
     except InvalidError as error:
-        return _show(page, actor, log, "round", InvalidError(str(error), "file"))
+        return _show_round(page, actor, db, log, InvalidError(str(error), "file"))
     return _show(page, actor, log, "upload", found=found, name=file.filename)
 
 
@@ -173,8 +179,11 @@ def correct(
 ) -> Response:
     before = service.to_change(db, actor, batch_id).view.calls or {}
     log = sessions.correct(db, actor, batch_id, step, response, worklists.OUTCOMES[result], Remarks())
+    pools = worklists.pools_of(log)
     changed = sum(call != before[name] for name, call in (log.view.calls or {}).items())
     notice = "The result is corrected." + (f" That changed {counted(changed, 'call')}." if changed else "")
+    if not log.view.done and any(pool.step == response and pool.round < (log.view.round or 0) for pool in pools):
+        notice += " This round was planned before that. If it is not pipetted yet, drop it for a better one."
     return page.go(f"/batches/{batch_id}", notice)
 
 
@@ -194,6 +203,16 @@ def extra(
 def drop_round(batch_id: str, page: Pages, actor: SignedIn, db: Transaction, step: Step) -> Response:
     sessions.drop_round(db, actor, batch_id, step)
     return page.go(f"/batches/{batch_id}", "The pools that were waiting are dropped.")
+
+
+@router.post("/batches/{batch_id}/hand-over")
+def hand_over(batch_id: str, page: Pages, actor: SignedIn, db: Transaction, email: Typed = "") -> Response:
+    log = service.to_change(db, actor, batch_id)
+    try:
+        successor = handover.hand_over(db, actor, batch_id, email)
+    except InvalidError as error:
+        return _show_round(page, actor, db, log, error)
+    return page.go(f"/batches/{batch_id}", f"The batch is now with {successor.name}.")
 
 
 @router.post("/batches/{batch_id}/close")

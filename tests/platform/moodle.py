@@ -81,6 +81,10 @@ class Platform:
         """Sign with a new key from now on, and withdraw the old one."""
         self.key_number += 1
 
+    def key_set(self):
+        key = wire.public_jwk(wire.private_key(self.key_number), f"key-{self.key_number}")
+        return {"keys": [key if self.keys_name_their_algorithm else _altered(key, {"alg": None})]}
+
     def registration_query(self):
         configuration = f"{self.url}/mod/lti/openid-configuration.php"
         return {"openid_configuration": configuration, "registration_token": self._registration_token}
@@ -154,13 +158,12 @@ class Platform:
         return [
             ("GET", "/mod/lti/openid-configuration.php", self._configuration),
             ("POST", "/mod/lti/openid-registration.php", self._register),
-            ("GET", "/mod/lti/certs.php", self._keys),
+            ("GET", "/mod/lti/certs.php", lambda call: JSONResponse(self.key_set())),
             ("GET POST", "/mod/lti/auth.php", lambda call: pages.posting(*self.authorize(call.fields))),
             ("POST", "/mod/lti/contentitem_return.php", self._returned),
             ("GET", "/mod/lti/toolconfigure.php", self._registration_page),
             ("GET", "/mod/lti/view.php", self._course_page),
             ("GET", "/mod/lti/launch.php", self._login_page),
-            ("GET", "/mod/lti/return.php", lambda call: pages.page("Back in the course")),
             ("GET", "/storage", lambda call: pages.storage()),
             ("GET", "/probe", pages.cookie_probe),
             ("GET", "/frame", lambda call: pages.framing("A frame", call.query["url"])),
@@ -194,10 +197,6 @@ class Platform:
         self.tool = messages.checked_registration(call.json)
         deployed = self.tool[TOOL] | {"deployment_id": self.deployment_id, "version": "1.3.0"}
         return JSONResponse(self.tool | {"client_id": self.client_id, TOOL: deployed})
-
-    def _keys(self, call):
-        key = wire.public_jwk(wire.private_key(self.key_number), f"key-{self.key_number}")
-        return JSONResponse({"keys": [key if self.keys_name_their_algorithm else _altered(key, {"alg": None})]})
 
     def _registration_page(self, call):
         """`url` is what the administrator pastes."""

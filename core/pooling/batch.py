@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -17,6 +18,9 @@ from core.pooling.calls import Call, History, Thresholds
 from core.pooling.model import MAX_SPECIMENS, Assay, PoolModel
 from core.pooling.rounds import Procedure
 from core.progress import Progress, seeds_for
+
+_MANY_BLOCKS = 12
+"""That are not alike, so that each needs plans of its own."""
 
 Pool = tuple[int, ...]
 """The places of its specimens in the batch, in order."""
@@ -78,6 +82,7 @@ class Batch:
         if done >= procedure.max_rounds:
             return []
         left = min(procedure.max_rounds - done, rounds.PLENTY)
+        procedure = replace(procedure, hurried=len(set(self._blocks)) > _MANY_BLOCKS)
         planned = [
             (rank, block, pool, score)
             for block, told in enumerate(self._told(results))

@@ -46,6 +46,8 @@ class Procedure:
     max_pools: int = MAX_ITEMS
     planner: Rule | None = None
     """A plan for a batch of one block. While rounds are plenty, a pool that it finds worth its cost is run alone."""
+    hurried: bool = False
+    """Whether there are so many blocks to plan that each must be quick, at the cost of a few more assays."""
 
 
 def plan(
@@ -63,7 +65,7 @@ def plan(
             return [(int(codes[(savings >= savings.max() - TIE).argmax()]), float(savings.max()))]
     keep_memory()
     chosen = []
-    for group in _groups(belief, history.priors, waiting):
+    for group in _groups(belief, history.priors, waiting, hurried=procedure.hurried):
         codes, own = _codes(group), _jointly(belief.about(group), history.of(group), procedure, rounds_left, seeds)
         chosen.append([(int(codes[pool]), score) for pool, score in own])
     return list(filter(None, chain.from_iterable(zip_longest(*chosen))))
@@ -84,19 +86,20 @@ def _with_second_tries(progress: Progress) -> PoolBelief:
     return replace(belief, stock=replace(belief.stock, open=still_open))
 
 
-def _groups(belief: PoolBelief, priors: Floats, waiting: Bools) -> list[Bools]:
+def _groups(belief: PoolBelief, priors: Floats, waiting: Bools, *, hurried: bool) -> list[Bools]:
     """The specimens whose pools are chosen together, the likeliest to be positive first.
 
     The work doubles with each specimen and is done for each pool. Where pools are many, they are also small.
     """
     marginals, assay = belief.marginals()[0], belief.model.assay
     places = np.flatnonzero(waiting)[np.argsort(-marginals[waiting], kind="stable")]
-    if priors[waiting].sum() > (_CROWDED_DILUTED if assay.dilution else _CROWDED):
+    suspect = marginals[waiting].sum() > _MOSTLY_CLEAN
+    if (hurried and suspect) or priors[waiting].sum() > (_CROWDED_DILUTED if assay.dilution else _CROWDED):
         parts = np.array_split(places, math.ceil(len(places) / (BLOCK // 2)))
     elif assay.max_pool <= BLOCK // 4:
         size = BLOCK // 2 - BLOCK // 2 % assay.max_pool
         parts = np.split(places, range(size, len(places), size))
-    elif assay.dilution or assay.max_pool <= BLOCK // 2 or marginals[waiting].sum() > _MOSTLY_CLEAN:
+    elif assay.dilution or assay.max_pool <= BLOCK // 2 or suspect:
         parts = np.split(places, [assay.block])
     else:
         parts = [places]

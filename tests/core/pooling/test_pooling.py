@@ -194,6 +194,14 @@ def test_a_round_of_many_pools_is_planned_in_groups_and_leaves_nobody_out(prior,
     assert max(weighed) <= most
 
 
+def test_many_unlike_blocks_are_planned_in_halves_where_a_positive_is_likely():
+    def largest(priors):
+        return max(len(pool) for pool, _ in batch_of(priors).ask(Procedure(), [], 0, 0))
+
+    assert largest(np.linspace(0.04, 0.05, 208)) == 8 < largest([0.04] * 208)
+    assert largest(np.linspace(0.01, 0.02, 208)) == 16
+
+
 def test_a_result_that_a_perfect_assay_cannot_give_is_set_aside():
     known = batch_of([0.1] * 2, Assay(1, 1)).known([((0, 1), 0), ((0,), 1)])
     assert (known.conflicts, known.marginals.tolist()) == (1, [0, 0])

@@ -36,7 +36,7 @@ def count_attempt(request: Request, email: str) -> throttle.Attempt:
 
 def enter(page: Page, db: Db, secret: str, path: str, notice: str = "") -> Response:
     """Redirect with a new sign-in, which ends any that this browser had."""
-    sign_in.end(db, page.request.cookies.get(cookies.SECRET, ""))
+    sign_in.end(db, page.request.cookies[cookies.SECRET])
     response = page.go(path, notice)
     cookies.set_cookie(page.request, response, cookies.SECRET, secret)
     return response
@@ -70,7 +70,7 @@ def submit_sign_in(
 
 @router.post("/sign-out")
 def sign_out(page: Pages, db: Transaction) -> Response:
-    sign_in.end(db, page.request.cookies.get(cookies.SECRET, ""))
+    sign_in.end(db, page.request.cookies[cookies.SECRET])
     response = page.go("/sign-in", "You are signed out.")
     response.delete_cookie(cookies.SECRET)
     return response

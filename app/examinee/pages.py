@@ -42,7 +42,7 @@ def join(page: Pages, db: Transaction, class_code: Typed = "", own_code: Typed =
     request = page.request
     try:
         with request.app.state.database.transaction() as apart:
-            attempt = throttle.count_code(apart, request.cookies.get(cookies.SECRET, ""), address_of(request))
+            attempt = throttle.count_code(apart, request.cookies[cookies.SECRET], address_of(request))
         return _enter(page, db, service.by_codes(db, attempt, class_code, own_code))
     except (InvalidError, ThrottledError) as error:
         return _join_form(page, class_code, error)

@@ -59,6 +59,8 @@ def held(request: Request, db: Db, purpose: passes.Purpose, secret: str) -> tupl
 
 def teacher_or(request: Request, db: Db, user: Actor | None) -> Actor | None:
     """Who acts, in a browser with a teacher's cookie. Outside that course, a signed-in user stays themselves."""
+    if getattr(request.state, "from_course", False):  # A course's CSRF token never acts for a user.
+        return _teacher(request, db)
     try:
         teacher = _teacher(request, db)
     except AscertainError:

@@ -95,6 +95,12 @@ def accept(
         "audience": offered.authorization_server,
         "origins": [origin for origin in origins if origin != origin_of(offered.issuer)],
     }
+    for known in registrations.of_issuer(db, offered.issuer):
+        # Moodle offers to update a tool that it has, and then answers with the same client id.
+        if (known.client_id, known.workspace_id) == (given.client_id, invitation.workspace_id):
+            deployments = [*dict.fromkeys(known.deployments + ([deployment] if deployment else []))]
+            kept = {"name": known.name, "deployments": deployments, "origins": known.origins}
+            return registrations.revise(db, known, _read(Platform, platform | kept))
     return registrations.add(db, invitation.workspace_id, _read(Platform, platform))
 
 

@@ -108,7 +108,10 @@ def add(db: Db, workspace_id: str, platform: Platform) -> Registration:
 
 
 def change(db: Db, actor: Actor, registration_id: str, platform: Platform) -> Registration:
-    registration = find(db, actor, registration_id)
+    return revise(db, find(db, actor, registration_id), platform)
+
+
+def revise(db: Db, registration: Registration, platform: Platform) -> Registration:
     _must_be_new(db, platform, registration)
     for column, value in platform:
         setattr(registration, column, value)

@@ -15,6 +15,9 @@ NOTICE = "ascertain_notice"
 COURSE_NOTICE = "ascertain_course_notice"
 COURSE = "ascertain_course"
 """Of a teacher who comes from a learning platform. It stands in for the secret, which a frame is not sent."""
+EXPIRED = "This form has expired. Go back, reload the page and try again."
+
+_COURSE_FORMS = "/assignments/", "/lti/"
 
 
 def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int | None = None) -> None:
@@ -50,7 +53,13 @@ async def check_csrf(request: Request) -> None:
     if request.method in ("GET", "HEAD"):
         return
     request.state.form = await request.form()
-    held = filter(None, [request.cookies.get(SECRET), framed(request, COURSE)])
     sent = str(request.state.form.get("csrf", ""))
-    if not any(hmac.compare_digest(sent.encode(), csrf_token(secret).encode()) for secret in held):
-        raise ForbiddenError("This form has expired. Go back, reload the page and try again.")
+    if _is_token_of(request.cookies.get(SECRET), sent):
+        return
+    if not (request.url.path.startswith(_COURSE_FORMS) and _is_token_of(framed(request, COURSE), sent)):
+        raise ForbiddenError(EXPIRED)
+    request.state.from_course = True
+
+
+def _is_token_of(secret: str | None, sent: str) -> bool:
+    return hmac.compare_digest(sent.encode(), csrf_token(secret).encode()) if secret else False

@@ -32,6 +32,15 @@ def test_a_correction_is_signed_and_says_that_the_round_can_be_planned_again(ben
     )
     results = bench.browser.get(f"{bench.path}/results").text
     assert (results.count('"hint">By '), results.count(f"Corrected by {bench.browser.user.name},")) == (2, 1)
+    assert "Round 2:" in bench.submit("drop-round").text
+
+
+def test_unresolved_specimens_are_pointed_out_before_the_report_is_made_final(api_of, browser_of):
+    browser = browser_of("examiner")
+    bench = Bench(api_of(browser.user), browser, max_rounds=1, max_aliquots=1)
+    bench.finish("0001")
+    assert "Do so first" in browser.get(bench.path).text
+    assert "Do so first" not in bench.submit("close").text
 
 
 def test_printed_pages_explain_themselves(bench):
@@ -43,5 +52,4 @@ def test_printed_pages_explain_themselves(bench):
 def test_a_forecast_says_which_risks_it_read(browser_of):
     kept = '[{"id": "a", "risk": 0.005}, {"id": "b", "risk": 0.1}]'
     page = browser_of("examiner").submit("/batches", **TYPED | {"then": "forecast"}, kept=kept, scanned="c").text
-    assert "Risk from the file for 2: 0.5% to 10%." in page
-    assert "Risk of 2% assumed for 1." in page
+    assert "Risk from the file for 2: 0.5% to 10%. Risk of 2% assumed for 1." in page

@@ -98,7 +98,8 @@ def send(database: Database, outgoing: Outgoing, delivery: Delivery) -> str:
         if error.status not in _REFUSALS:
             raise
         if not _holds(services, line_item, learner, score):
-            if error.status == 409 or "timestamp" in reply.text.lower():  # The next try bears a later one.
+            # The next try bears a later timestamp. The space tells a complaint from an echo of our own JSON.
+            if error.status == 409 or "timestamp " in reply.text.lower():
                 raise
             raise HopelessError(f"{error} Check that they are a student of the course.") from error
     return f"{round(MAXIMUM * score.share, 1):g} of {MAXIMUM}"

@@ -55,7 +55,7 @@ class Courier:
         while not stopping.is_set():
             ended.clear()
             with _or_next_time(), database.transaction() as db:
-                if calls and next(renewal):
+                if next(renewal) and calls:
                     queue.renew(db, [*calls])
                 if next(pruning):
                     queue.prune(db)

@@ -38,7 +38,8 @@ def claim(db: Db, busy_targets: Collection[str] = ()) -> Delivery | None:
     its_turn = Delivery.id.in_(firsts), Delivery.lane.not_in(under_way), Delivery.target.not_in(busy_targets)
     while found := db.scalar(select(Delivery.id).where(*free, *its_turn).order_by(Delivery.due_at).limit(1)):
         taking = update(Delivery).values(attempt=Delivery.attempt + 1, lease_until=now() + LEASE)
-        if won := db.scalar(taking.where(Delivery.id == found, *free).returning(Delivery)):
+        won: Delivery | None = db.scalar(taking.where(Delivery.id == found, *free).returning(Delivery))
+        if won:
             return won
     return None
 

@@ -113,6 +113,18 @@ def test_after_a_refusal_the_result_is_read_back(linked, platform, post):
     assert [by_seat[seat.id] for seat in group.seats] == ["delivered", "waiting", "failed"]
 
 
+@pytest.mark.parametrize(
+    ("said", "status"),
+    [("The timestamp is before the last one", "waiting"), ('Incorrect score {"timestamp": "2027"}', "failed")],
+)
+def test_a_400_is_tried_again_only_if_it_is_about_the_time(linked, post, said, status):
+    linked().take(0)
+    usual = post.reply
+    post.reply = lambda request: httpx2.Response(400, text=said) if "/scores" in request.url.path else usual(request)
+    post.send()
+    assert post.statuses() == [status]
+
+
 @pytest.mark.parametrize("exists", [False, True])
 def test_a_class_without_a_line_item_gets_exactly_one(linked, platform, post, exists):
     group = linked(column=False)

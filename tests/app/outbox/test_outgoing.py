@@ -1,4 +1,9 @@
-"""Nothing here is looked up or sent: the resolver and the transport are both fakes."""
+"""The guard is tested with a fake resolver and a fake transport, so nothing is looked up or sent."""
+
+import socket
+import threading
+import time
+from contextlib import suppress
 
 import httpx2
 import pytest
@@ -99,3 +104,21 @@ def test_a_proxy_is_given_the_name_unless_that_is_known_to_be_private():
 def test_a_mistaken_setting_is_named(setting):
     with pytest.raises(InvalidError, match="ASCERTAIN_"):
         faked(**setting)
+
+
+def test_a_reply_that_trickles_is_cut_off(monkeypatch):
+    """The one real connection here, to a listener of the test's own."""
+    monkeypatch.setattr("app.outbox.outgoing.SECONDS", 0.3)
+
+    def trickle():
+        with listener.accept()[0] as connection, suppress(OSError):
+            connection.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+            for _ in range(200):
+                connection.sendall(b".")
+                time.sleep(0.05)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=trickle, daemon=True).start()
+        outgoing = Outgoing(Settings(database_url="sqlite:///unused", allowed_networks="127.0.0.1"))
+        with pytest.raises(CallError, match="did not answer in time"):
+            outgoing.call("GET", f"http://127.0.0.1:{listener.getsockname()[1]}")

@@ -58,6 +58,7 @@ from app.reports import pages as reports_pages
 from app.sessions import api as sessions_api
 from app.sessions import examinee, sweep
 from app.sessions import pages as sessions_pages
+from app.sessions.counter import Counter
 from app.settings import Settings
 from app.studies import api as studies_api
 from app.studies import pages as studies_pages
@@ -72,10 +73,11 @@ from app.webhooks import pages as webhooks_pages
 from app.webhooks import sending
 
 _API_ROUTERS = [
+    sessions_api.answers,
+    sessions_api.router,
     instruments_api.router,
     drafts_api.router,
     reports_api.router,
-    sessions_api.router,
     examinee_api.router,
     teaching_api.router,
     classes_api.router,
@@ -168,6 +170,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.database = Database(app.state.settings.database_url)
     app.state.courier = Courier(Outgoing(app.state.settings), _SENDERS, [grades.listen, sending.listen])
     app.state.teacher_or = teacher_or
+    app.state.counter = Counter(app.state.database)
     app.add_middleware(Guard)
     translate_errors(app)
     describe(app)

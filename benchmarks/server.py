@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import secrets
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx2
+from sqlalchemy import create_engine, make_url, text
 
 _COMMAND = [sys.executable, "-m", "app.cli"]
 
@@ -35,13 +37,27 @@ def serving(database_url: str, *options: str) -> Iterator[Server]:
     with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             link = next(filter(None, (re.search(r"(\S+)/join/\S+", line) for line in process.stdout or ())))
-            _wait_for(link[1])
+            wait_for(link[1])
             yield Server(link[1], link[0], environment)
         finally:
             process.terminate()
 
 
-def _wait_for(url: str) -> None:
+@contextmanager
+def empty_schema(address: str) -> Iterator[str]:
+    """The URL of a new schema in this PostgreSQL database, which is dropped afterwards."""
+    url, schema = make_url(address), f"test_{secrets.token_hex(6)}"
+    engine = create_engine(url, isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.execute(text(f"CREATE SCHEMA {schema}"))
+        try:
+            yield url.update_query_dict({"options": f"-csearch_path={schema}"}).render_as_string(False)
+        finally:
+            connection.execute(text(f"DROP SCHEMA {schema} CASCADE"))
+    engine.dispose()
+
+
+def wait_for(url: str) -> None:
     for _ in range(600):
         try:
             httpx2.get(f"{url}/healthz", trust_env=False).raise_for_status()

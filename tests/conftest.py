@@ -2,14 +2,13 @@
 
 import json
 import os
-import secrets
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from sqlalchemy import create_engine, make_url, text
 
 from app.cli.main import main
+from benchmarks.server import empty_schema
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, report_multiple_bugs=False
@@ -26,13 +25,8 @@ def database_url(request, tmp_path):
     address = os.environ.get("ASCERTAIN_TEST_POSTGRES")
     if not address:
         pytest.skip("needs PostgreSQL: set ASCERTAIN_TEST_POSTGRES to the URL of a database")
-    url, schema = make_url(address), f"test_{secrets.token_hex(6)}"
-    engine = create_engine(url, isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.execute(text(f"CREATE SCHEMA {schema}"))
-        yield url.update_query_dict({"options": f"-csearch_path={schema}"}).render_as_string(False)
-        connection.execute(text(f"DROP SCHEMA {schema} CASCADE"))
-    engine.dispose()
+    with empty_schema(address) as url:
+        yield url
 
 
 def folder_in(variable, what):

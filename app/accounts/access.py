@@ -10,7 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from app.accounts import keys, sign_in
 from app.accounts.actor import Actor
-from app.errors import ForbiddenError, UnauthenticatedError
+from app.errors import UnauthenticatedError
 from app.web import cookies
 from app.web.context import Transaction
 
@@ -41,12 +41,7 @@ Secret = Annotated[str, Depends(_secret)]
 
 
 def _caller(request: Request, secret: Secret, db: Transaction) -> Actor:
-    actor = keys.actor_of(db, secret)
-    if actor is None:
-        raise UnauthenticatedError("This API key is unknown or has been revoked.")
-    if actor.reads_only and request.method not in ("GET", "HEAD"):
-        raise ForbiddenError("This key can only read. Use one with the scope write.")
-    return actor
+    return keys.holder(db, secret, writing=request.method not in ("GET", "HEAD"))
 
 
 SignedIn = Annotated[Actor, Depends(_signed_in)]

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
-from sqlalchemy import ColumnElement, delete, select
+from sqlalchemy import ColumnElement, bindparam, delete, select
 from sqlalchemy.orm import joinedload
 
 from app.accounts import names, tokens
 from app.accounts.actor import Actor, Role
 from app.accounts.tables import Key, User
 from app.database import Db
-from app.errors import NotFoundError
+from app.errors import ForbiddenError, NotFoundError, UnauthenticatedError
 
 # Lets people and secret scanners tell what a stray key is for.
 PREFIX = "asc_"
+_BY_HASH = (
+    select(Key.workspace_id, Key.name, Key.scope, User).outerjoin(Key.user).where(Key.secret_hash == bindparam("hash"))
+)
 
 KeyScope = Literal["read", "write"]
 
@@ -57,9 +60,17 @@ def revoke_all(db: Db, user_id: str) -> None:
     db.execute(delete(Key).where(Key.user_id == user_id))
 
 
+def holder(db: Db, secret: str, *, writing: bool) -> Actor:
+    actor = actor_of(db, secret)
+    if actor is None:
+        raise UnauthenticatedError("This API key is unknown or has been revoked.")
+    if actor.reads_only and writing:
+        raise ForbiddenError("This key can only read. Use one with the scope write.")
+    return actor
+
+
 def actor_of(db: Db, secret: str) -> Actor | None:
-    query = select(Key.workspace_id, Key.name, Key.scope, User).outerjoin(Key.user)
-    row = db.execute(query.where(Key.secret_hash == tokens.digest(secret))).first()
+    row = db.execute(_BY_HASH, {"hash": tokens.digest(secret)}).first()
     if row is None:
         return None
     workspace_id, name, scope, user = row

@@ -8,13 +8,16 @@ import typer
 
 from app.cli.common import database
 from app.errors import InvalidError
+from app.machine import cores
 
 
 def serve(
     demo: Annotated[bool, typer.Option("--demo", help="Add the examples and a simulated class.")] = False,
     host: Annotated[str, typer.Option(metavar="H", help="0.0.0.0 lets other computers in.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 takes any free port.")] = 8000,
-    workers: Annotated[int, typer.Option(metavar="N", min=1, max=64, help="Processes.")] = 1,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=64, help="Processes. By default one a core, up to 4.")
+    ] = None,
     public_url: Annotated[
         str | None,
         typer.Option(metavar="URL", envvar="ASCERTAIN_PUBLIC_URL", help="The address used in links."),
@@ -52,11 +55,15 @@ def serve(
         factory=True,
         host=host,
         port=port,
-        workers=workers,
+        workers=workers or usual_workers(),
         access_log=False,
         log_level="warning",
         server_header=False,
     )
+
+
+def usual_workers() -> int:
+    return min(4, cores())
 
 
 def _free(host: str, port: int) -> int:

@@ -93,5 +93,10 @@ def load(db: Db, instrument_id: str) -> Instrument:
     return Instrument(parse(document))
 
 
+def if_loaded(instrument_id: str) -> Instrument | None:
+    with _loading:
+        return _ready.get(instrument_id)
+
+
 def _digest(instrument: Instrument) -> str:
     return hashlib.sha256(json.dumps(as_json(instrument.document), sort_keys=True).encode()).hexdigest()

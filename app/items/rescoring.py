@@ -25,6 +25,7 @@ from app.sessions import digest
 from app.sessions import service as sessions
 from app.sessions.keys import Amendments
 from app.sessions.log import Log, read
+from app.sessions.storing import rows_between
 from app.sessions.tables import Session
 
 AT_ONCE = 40
@@ -108,5 +109,5 @@ def _store(db: Db, steps: Sequence[_Step]) -> None:
         del columns["active_at"]
         claim = update(Session).where(Session.id == before.session.id, Session.length == len(before.entries))
         if db.scalar(claim.values(columns).returning(Session.id), execution_options=_UNTRACKED):
-            rows += sessions.rows_between(before, after)
+            rows += rows_between(before, after)
     db.add_all(rows)

@@ -1,13 +1,14 @@
 """Sessions over REST."""
 
+import asyncio
 from datetime import datetime
 from typing import Annotated, cast
 
-from fastapi import Query
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
-from app.accounts.access import Caller
+from app.accounts.access import Caller, Secret
 from app.accounts.actor import Actor
 from app.accounts.routing import api_router
 from app.instruments.fields import Name, Part
@@ -16,6 +17,7 @@ from app.instruments.outcomes import Outcome
 from app.instruments.tables import Published
 from app.paging import newest_of
 from app.sessions import access, service
+from app.sessions.counter import Order
 from app.sessions.log import Conclusion, Given, Log, Remarks, Status, Why
 from app.sessions.tables import Session
 from app.sessions.views import View
@@ -25,6 +27,8 @@ from app.web.lists import Listing, OfInstrument, OfKind, Since, listing_of
 from core.stopping import MAX_ITEMS
 
 router = api_router("Sessions")
+answers = APIRouter(tags=["Sessions"])
+"""The busiest route. Its `step` makes it safe to retry, so it does without an `Idempotency-Key`."""
 
 Revision = Annotated[int | None, Query(ge=1, description="As it stood at this revision. By default, as it is now.")]
 Pool = Annotated[list[Name], Field(max_length=MAX_BATCH)]
@@ -158,12 +162,17 @@ def get_session(
     return _view(access.to_see(db, actor, session_id).as_of(revision), actor, settings)
 
 
-@router.post("/sessions/{session_id}/responses")
-def add_response(
-    session_id: str, told: NewResponse, actor: Caller, db: Transaction, settings: Configuration
-) -> SessionView:
+@answers.post("/sessions/{session_id}/responses", response_model=SessionView)
+async def add_response(session_id: str, told: NewResponse, secret: Secret, request: Request) -> Response:
     """Safe to retry: the same request again changes nothing. Another response for a used step gets 409."""
-    return _view(service.respond(db, actor, session_id, told.step, told.item, told.outcome, told), actor, settings)
+    state = request.app.state
+    order = Order(
+        secret,
+        session_id,
+        lambda actor, log: service.responded(log, actor, told.step, told.item, told.outcome, told),
+        lambda actor, log: _view(log, actor, state.settings).model_dump_json().encode(),
+    )
+    return Response(await asyncio.wrap_future(state.counter.submit(order)), media_type="application/json")
 
 
 @router.post("/sessions/{session_id}/results")

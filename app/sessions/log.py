@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import Field, field_serializer
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from app.database import Db
 from app.errors import InvalidError, NotFoundError
@@ -27,6 +27,8 @@ from core.pooling.model import SEPARATOR
 
 CHANGES = ("response", "correction", "undo", "reoffer")
 """The kinds of entry that `step` counts."""
+
+_ENTRIES = select(Entry).where(Entry.session_id.in_(bindparam("ids", expanding=True))).order_by(Entry.number)
 
 Why = Literal["cannot", "pending"] | None
 Status = Literal["waiting", "in_progress", "done", "closed"]
@@ -229,7 +231,9 @@ class Log:
     def extended(self, entry: Entry) -> "Log":
         """This log with one more entry, which is given its place. Nothing is stored."""
         entry.session_id, entry.number, entry.step = self.session.id, len(self.entries), self.step
-        return replace(self, entries=[*self.entries, entry])
+        longer = replace(self, entries=[*self.entries, entry])
+        vars(longer)["strategy"] = self.strategy
+        return longer
 
     def as_of(self, revision: int | None) -> "Log":
         if revision is None:
@@ -241,7 +245,6 @@ class Log:
 
 def read(db: Db, sessions: Sequence[Session]) -> list[Log]:
     entries = defaultdict(list)
-    query = select(Entry).where(Entry.session_id.in_([session.id for session in sessions]))
-    for entry in db.scalars(query.order_by(Entry.number)):
+    for entry in db.scalars(_ENTRIES, {"ids": [session.id for session in sessions]}):
         entries[entry.session_id].append(entry)
     return [Log(session, instruments.load(db, session.instrument_id), entries[session.id]) for session in sessions]

@@ -1,14 +1,13 @@
 """Running a session: everything that adds to a log.
 
 Each change is worked out in memory, with the offer that follows it, and then stored if the log is still as it was
-read. Whoever loses that race reads the log again and starts over, and so finds a repeat or a conflict.
+read.
 """
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from pydantic import Field
-from sqlalchemy import update
 
 from app.accounts.actor import Actor
 from app.columns import new_id, now
@@ -18,11 +17,11 @@ from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
 from app.instruments.outcomes import Outcome, checked
 from app.instruments.strategies import StrategyChoice
-from app.outbox.tables import Event
 from app.sessions import access, digest, keys, rounds, views
-from app.sessions.log import Conclusion, Log, Remarks, read
+from app.sessions.log import Conclusion, Log, Remarks
 from app.sessions.marking import delivered, mark
 from app.sessions.returning import ReturnUrl
+from app.sessions.storing import store
 from app.sessions.tables import Entry, Session
 from app.sessions.views import Offer, Ranked, Reason
 from core.stopping import MAX_ITEMS
@@ -81,11 +80,13 @@ def opened(db: Db, session: Session, actor: Actor | None, context: Sequence[str]
 def respond(
     db: Db, actor: Actor, session_id: str, step: int, item: str | Sequence[str], outcome: Outcome, remarks: Remarks
 ) -> Log:
-    def change(log: Log) -> Log:
-        entry = _response(log, actor, item, outcome, remarks)
-        return log if _is_repeat(log, step, entry) else _told(log, entry, str(entry.item))
+    log = access.to_change(db, actor, session_id)
+    return store(db, log, lambda log: responded(log, actor, step, item, outcome, remarks))
 
-    return _store(db, access.to_change(db, actor, session_id), change)
+
+def responded(log: Log, actor: Actor, step: int, item: str | Sequence[str], outcome: Outcome, remarks: Remarks) -> Log:
+    entry = _response(log, actor, item, outcome, remarks)
+    return log if _is_repeat(log, step, entry) else _told(log, entry, str(entry.item))
 
 
 def record_results(
@@ -104,7 +105,7 @@ def record_results(
         _must_be_open_at(log, step)
         return _with_round(log, entries, rounds.without(log.offer.next, [str(entry.item) for entry in entries]))
 
-    return _store(db, _batch(db, actor, session_id), change)
+    return store(db, _batch(db, actor, session_id), change)
 
 
 def drop_round(db: Db, actor: Actor, session_id: str, step: int) -> Log:
@@ -114,7 +115,7 @@ def drop_round(db: Db, actor: Actor, session_id: str, step: int) -> Log:
         entry = _entry("reoffer", actor)
         return log if _is_repeat(log, step, entry) or not log.offer.next else _with_round(log, [entry], [])
 
-    return _store(db, _batch(db, actor, session_id), change)
+    return store(db, _batch(db, actor, session_id), change)
 
 
 def _batch(db: Db, actor: Actor, session_id: str) -> Log:
@@ -130,7 +131,7 @@ def set_context(db: Db, actor: Actor, session_id: str, context: Sequence[str]) -
             raise ConflictError("The session is closed.")
         return _in_context(log, actor, context)
 
-    return _store(db, access.to_change(db, actor, session_id), change)
+    return store(db, access.to_change(db, actor, session_id), change)
 
 
 def correct(db: Db, actor: Actor, session_id: str, step: int, target: int, outcome: Outcome, remarks: Remarks) -> Log:
@@ -156,11 +157,11 @@ def close(db: Db, actor: Actor, session_id: str, step: int | None, written: Conc
         _must_be_at(log, log.step if step is None else step)
         return _closed(log, actor, conclusion)
 
-    return _store(db, access.to_change(db, actor, session_id), change)
+    return store(db, access.to_change(db, actor, session_id), change)
 
 
 def answer(db: Db, log: Log, step: int, given: Sequence[str] | None) -> Log:
-    return _store(db, log, lambda log: answered(log, step, given))
+    return store(db, log, lambda log: answered(log, step, given))
 
 
 def answered(log: Log, step: int, given: Sequence[str] | None) -> Log:
@@ -187,7 +188,7 @@ def close_if_over(db: Db, log: Log) -> Log:
         over = not log.closings and (log.offer.reason or not log.clock.takes_answers)
         return _closed(log, None, early="out_of_time") if over else log
 
-    return _store(db, log, change)
+    return store(db, log, change)
 
 
 def under(log: Log, amendments: keys.Amendments, actor: Actor) -> Log:
@@ -222,7 +223,7 @@ def _amend(db: Db, actor: Actor, log: Log, step: int, entry: Entry) -> Log:
         log = _with_offer(log, entry)
         return _closed(log, actor) if log.closings else log
 
-    return _store(db, log, change)
+    return store(db, log, change)
 
 
 def _in_context(log: Log, actor: Actor | None, context: Sequence[str]) -> Log:
@@ -325,31 +326,3 @@ def _closed(log: Log, actor: Actor | None, conclusion: Conclusion | None = None,
     result = log.view_with(Offer(next=[], reason=log.offer.reason or early))
     details = (conclusion or log.conclusion).model_dump(exclude_defaults=True) or None
     return log.extended(_entry("close", actor, result=result.model_dump(), details=details))
-
-
-def rows_between(before: Log, after: Log) -> list[Entry | Event]:
-    """What a change stores besides the session's own row: its entries, and an event if it closed or revised."""
-    added, session = after.entries[len(before.entries) :], after.session
-    if not any(entry.kind == "close" for entry in added):
-        return [*added]
-    data = {"session": session.id, "instrument": session.instrument_id, "revision": len(after.closings)}
-    return [*added, Event(workspace_id=session.workspace_id, type="session.closed", data=data)]
-
-
-def _store(db: Db, log: Log, change: Callable[[Log], Log]) -> Log:
-    while (changed := change(log)) is not log:
-        claim = (
-            update(Session)
-            .where(Session.id == log.session.id, Session.length == len(log.entries))
-            .where(Session.deadline.is_not_distinct_from(log.session.deadline))
-            .where(Session.paused_at.is_not_distinct_from(log.session.paused_at))
-            .values(digest.columns_of(changed))
-            .returning(Session.id)
-        )
-        if db.scalar(claim, execution_options={"synchronize_session": False}):
-            db.add_all(rows_between(log, changed))
-            return changed
-        db.flush()
-        db.refresh(log.session)
-        [log] = read(db, [log.session])
-    return log

@@ -234,6 +234,8 @@ def _has_one_state(instrument: Instrument) -> bool:
 
 
 def _coded(instrument: Instrument, model: Model, responses: Sequence[Told]) -> list[Response]:
+    if instrument.all_binary:
+        return [(model.item_code(one.item), cast(float | None, one.outcome)) for one in responses]
     return [(model.item_code(one.item), outcomes.coded(instrument.item(one.item), one.outcome)) for one in responses]
 
 

@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple, TypeVar
 
 from app.errors import AscertainError, InvalidError
+from app.machine import cores
 
 A = TypeVar("A")
 T = TypeVar("T")
@@ -35,7 +36,7 @@ class Workers(NamedTuple):
 
     def map(self, work: Callable[[A], T], chunks: Sequence[A]) -> Generator[T, None, None]:
         """The results in order. No process is left when the iterator ends or is closed."""
-        done, count = 0, min(self.processes or _cores(), len(chunks))
+        done, count = 0, min(self.processes or cores(), len(chunks))
         if not self.scheduler and (self.processes is None or count == 1):
             started = time.perf_counter()
             for done, result in enumerate(_results(nullcontext((_Here(), 1)), work, chunks), 1):
@@ -65,10 +66,6 @@ class _Here(Executor):
         future: Future[T] = Future()
         future.set_result(fn(*args, **kwargs))
         return future
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from benchmarks.server import serving
 
 @pytest.fixture
 def server(database_url):
-    with serving(database_url, "--demo") as running:
+    with serving(database_url, "--demo", "--workers", "1") as running:
         yield running
 
 

@@ -61,7 +61,7 @@ def test_a_scheduler_that_cannot_be_had_is_explained(monkeypatch):
 
 
 def test_only_long_work_starts_processes(monkeypatch):
-    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    monkeypatch.setattr(workers, "cores", lambda: 2)
     before = len(multiprocessing.active_children())
     for worth, spread in ((1e9, False), (0, True)):
         monkeypatch.setattr(workers, "_WORTH_A_POOL", worth)

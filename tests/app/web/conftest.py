@@ -1,6 +1,7 @@
 """A workspace with one of everything that a path of the API can name."""
 
 import io
+import json
 
 import pytest
 from sqlalchemy import select
@@ -21,6 +22,8 @@ class World:
         assignment = self.made("/assignments", {"group": group, "instrument": instrument})
         self.seats = self.get(f"/assignments/{assignment}/seats")["items"]
         self.session = self.post("/sessions", {"instrument": instrument})
+        network = self.made("/instruments", json.loads(samples.CHEST.read_text("utf-8")))
+        self.case = self.post("/sessions", {"instrument": network})
         self.sit(self.seats[0])
         form = {"instrument": instrument}
         responses = {"file": ("responses.csv", io.BytesIO(b"q1,q2\n" + b"1,1\n1,0\n0,0\n" * 20))}
@@ -81,6 +84,10 @@ class World:
             "kind": "skills" if top == "templates" else "csv",
             "action": "pause",
         }
+        if top == "sessions" and path.endswith(("/results", "/drop-round")):
+            special["session_id"] = self.ids["batch_id"]
+        if path.endswith(("/console", "/context", "/findings")):
+            special |= {"session_id": self.case["id"], "instrument_id": self.case["instrument"]}
         return {name: value for name, value in (self.ids | special).items() if f"{{{name}}}" in path}
 
 

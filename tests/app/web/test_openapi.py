@@ -1,19 +1,27 @@
 """The OpenAPI document is complete, and true of generated requests. `ASCERTAIN_TEST_EXAMPLES` makes more of them."""
 
 import os
+import traceback
+from contextlib import suppress
 
-import hypothesis
 import pytest
 import requests
 import schemathesis
+from hypothesis import HealthCheck, given, settings
+from hypothesis.errors import Unsatisfiable
+from hypothesis.strategies import integers
 from jsonschema_rs import validator_for
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
+from schemathesis.core.control import SkipTest
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
     response_schema_conformance,
     status_code_conformance,
 )
 
+from app.cli.work import work
+from app.jobs import attempts
 from app.web.examples import REPLIES, REQUESTS
 
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
@@ -46,50 +54,55 @@ def test_every_operation_is_described_and_every_json_body_has_a_valid_example(ap
                 validator_for(media["schema"] | {"components": document["components"]}).validate(media["example"])
 
 
-def test_generated_requests_meet_no_server_error_and_no_mismatch(app, world):
-    schema = schemathesis.openapi.from_dict(app.openapi())
-    operations = [found.ok() for found in schema.get_all_operations()]
-    ends = {"delete": 3, "patch": 2, "get": 0}
-    order = lambda one: (ends.get(one.method, 1), "publish" in one.path or "close" in one.path, -len(one.path))  # noqa: E731
-    failures, succeeded = {}, set()
-    for operation in sorted(operations, key=order):
+def test_generated_requests_meet_no_server_error_and_no_mismatch(app, world, transaction):
+    for path, job in world.jobs.items():
+        with transaction() as db:
+            attempt = attempts.claim(db)
+        work(app.state.database, attempt)
+        assert world.get(f"/{path}/{job}")["status"] == "finished"
+    operations = [found.ok() for found in schemathesis.openapi.from_dict(app.openapi()).get_all_operations()]
+    failures, succeeded = [], set()
+    for operation in sorted(operations, key=destructive_last):
         try:
             probe(world, operation, succeeded)
         except (Exception, BaseExceptionGroup) as error:
-            failures[operation.label] = (
-                f"{error!r} {getattr(error, 'exceptions', '')} {getattr(error, '__notes__', '')}"[:1500]
-            )
-    assert not failures, "\n\n".join(f"{label}: {failure}" for label, failure in failures.items())
-    assert len(succeeded) >= 0.75 * len(operations), sorted({one.label for one in operations} - succeeded)
+            failures.append(f"{operation.label}: {''.join(traceback.format_exception(error, limit=-3))[-2500:]}")
+    assert not failures, "\n\n".join(failures)
+    assert len(succeeded) >= 0.8 * len(operations), sorted({one.label for one in operations} - succeeded)
+
+
+def destructive_last(operation):
+    ending = operation.path.endswith(("/publish", "/close"))
+    return {"get": 0, "patch": 2, "delete": 3}.get(operation.method, 1), ending, -len(operation.path)
 
 
 def probe(world, operation, succeeded):
+    """The example, then requests that fit the schema, then some that do not. Most get real ids."""
     real = world.ids_for(operation.path)
     named = {"instrument": world.ids["instrument_id"], "group": world.ids["group_id"]}
+    assert len(real) == operation.path.count("{"), "The world has nothing for this path to name."
 
-    def send(case, *, with_real_ids):
+    def send(case, with_real_ids=True):
         if with_real_ids:
-            case.path_parameters = (case.path_parameters or {}) | real
+            case.path_parameters = dict(real)
             if isinstance(case.body, dict):
                 case.body |= {name: value for name, value in named.items() if name in case.body}
         reply = sent(world.api, case)
-        if reply is not None:
-            if reply.is_success:
-                succeeded.add(operation.label)
-            case.validate_response(reply, checks=CHECKS)
+        if reply.is_success:
+            succeeded.add(operation.label)
+        case.validate_response(reply, checks=CHECKS)
 
-    example = REQUESTS.get(operation.definition.raw["operationId"])
-    if example and operation.path.count("{") == len(real):
-        send(
-            operation.Case(path_parameters=real, body=dict(example), media_type="application/json"), with_real_ids=True
-        )
+    if example := REQUESTS.get(operation.definition.raw["operationId"]):
+        send(operation.Case(path_parameters=real, body=dict(example), media_type="application/json"))
+    for mode, count in (GenerationMode.POSITIVE, EXAMPLES), (GenerationMode.NEGATIVE, EXAMPLES // 2):
 
-    @hypothesis.settings(max_examples=EXAMPLES, phases=["generate"], suppress_health_check=list(hypothesis.HealthCheck))
-    @hypothesis.given(operation.as_strategy(), hypothesis.strategies.integers(0, 7))
-    def run(case, chance):
-        send(case, with_real_ids=chance < 7)
+        @settings(max_examples=count, phases=["generate"], suppress_health_check=list(HealthCheck))
+        @given(operation.as_strategy(generation_mode=mode), integers(0, 7))
+        def run(case, chance):
+            send(case, chance < 7)
 
-    run()
+        with suppress(Unsatisfiable, SkipTest):  # Some operations take nothing that could be wrong.
+            run()
 
 
 def sent(api, case):

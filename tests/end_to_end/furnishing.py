@@ -18,6 +18,9 @@ def made(reply):
 
 def furnish(api):
     furnish_lab(api)
+    urls = {f"{name}_url": f"https://lms.example.org/{name}" for name in ("auth", "token", "jwks")}
+    names = {"name": "School", "issuer": "https://lms.example.org", "client_id": "abc", "deployments": ["1"]}
+    made(api.post("/platforms", json=names | urls))
     examples = {one["title"]: one["id"] for one in made(api.get("/instruments"))["items"] if one["kind"] != "pooling"}
     for instrument in examples.values():
         made(api.post("/drafts", json={"instrument": instrument}))
@@ -61,6 +64,16 @@ def pages_behind_forms(api, staff, visitor):
     staff.goto(f"{origin}/account")
     staff.get_by_label("Name of a new key").fill("Script")
     staff.get_by_role("button", name="Create key").click()
+    yield staff
+    staff.goto(f"{origin}/platforms")
+    staff.get_by_role("button", name="Make an invitation").click()
+    yield staff
+    staff.goto(f"{origin}/webhooks")
+    staff.get_by_label("Address", exact=True).fill(f"{origin}/healthz")
+    staff.get_by_role("button", name="Add webhook").click()
+    yield staff
+    staff.get_by_role("link", name="Go to the webhook").click()
+    staff.get_by_role("button", name="Send a test event").click()
     yield staff
     staff.goto(f"{origin}/people")
     staff.get_by_label("Email").fill("second@example.org")

@@ -73,9 +73,8 @@ class Walk:
 def test_every_page_is_accessible(administrator, new_page, server, database_url):
     app = create_app(Settings(database_url=database_url))
     routes = [route for route in iter_route_contexts(app.routes) if "GET" in (route.methods or ())]
-    routes = [
-        route for route in routes if not route.include_in_schema and not route.path.startswith(("/docs", "/openapi"))
-    ]
+    elsewhere = "/docs", "/openapi", "/lti/", "/assignments/{assignment_id}/grades"  # See test_lms_pages.py.
+    routes = [route for route in routes if not route.include_in_schema and not route.path.startswith(elsewhere)]
     walk = Walk(routes)
     with server.api() as api:
         furnishing.furnish(api)

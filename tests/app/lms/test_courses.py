@@ -33,7 +33,8 @@ def test_a_student_starts_resumes_finishes_and_retakes_with_no_cookie(school):
     school.browser = school.new_browser()
     assert heading(school.submit(page, "[type=radio]", dont_know="true")) == "Question 2"
     assert not school.browser.cookies
-    assert heading(page := school.launch(STUDENT, activity)) == "Question 2"
+    page = school.launch(STUDENT, activity)
+    assert heading(page) == "Question 2"
     school.sit(page)
     ending = school.launch(STUDENT, activity)
     assert soup(ending).select_one(".verdict")
@@ -43,7 +44,8 @@ def test_a_student_starts_resumes_finishes_and_retakes_with_no_cookie(school):
 def test_a_clock_starts_only_when_the_student_says(school):
     page = school.launch(STUDENT, school.link(minutes="20"))
     assert heading(page) == "Before you start"
-    assert heading(page := school.submit(page, "[name=number]")) == "Question 1"
+    page = school.submit(page, "[name=number]")
+    assert heading(page) == "Question 1"
     assert 1100 < school.browser.get(f"{page.url}/pulse").json()["seconds"] <= 1200
 
 

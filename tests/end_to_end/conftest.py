@@ -10,7 +10,8 @@ from benchmarks.server import serving
 
 
 @pytest.fixture
-def server(database_url):
+def server(database_url, monkeypatch):
+    monkeypatch.setenv("ASCERTAIN_ALLOWED_NETWORKS", "127.0.0.1")  # It is the receiver of its own webhooks.
     with serving(database_url, "--demo", "--workers", "1") as running:
         yield running
 

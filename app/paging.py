@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Generic, NamedTuple, Protocol, Self, TypeVar
+from operator import attrgetter
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression
 
@@ -10,15 +11,10 @@ from app.columns import Record
 from app.database import Db
 from app.errors import InvalidError
 
-
-class Identified(Protocol):
-    @property
-    def id(self) -> str: ...
-
-
 R = TypeVar("R", bound=Record)
-T = TypeVar("T", bound=Identified)
 V = TypeVar("V")
+
+_id_of = attrgetter("id")
 
 
 class Window(NamedTuple):
@@ -37,8 +33,8 @@ class Window(NamedTuple):
         return self if moment is None else self.where(column >= moment)
 
 
-class Batch(NamedTuple, Generic[T]):
-    rows: Sequence[T]
+class Batch(NamedTuple, Generic[V]):
+    rows: Sequence[V]
     next_cursor: str | None
 
 
@@ -49,14 +45,14 @@ def newest(db: Db, table: type[R], query: Select[R], window: Window) -> Batch[R]
     return _first(db.scalars(query.limit(window.limit + 1)).all(), window)
 
 
-def newest_of(rows: Iterable[T], window: Window) -> Batch[T]:
+def newest_of(rows: Iterable[V], window: Window) -> Batch[V]:
     """The same for rows that are already in memory."""
-    older = (row for row in rows if not window.cursor or row.id < window.cursor)
-    return _first(sorted(older, key=lambda row: row.id, reverse=True), window)
+    older = (row for row in rows if not window.cursor or _id_of(row) < window.cursor)
+    return _first(sorted(older, key=_id_of, reverse=True), window)
 
 
-def _first(rows: Sequence[T], window: Window) -> Batch[T]:
-    return Batch(rows[: window.limit], rows[window.limit - 1].id if len(rows) > window.limit else None)
+def _first(rows: Sequence[V], window: Window) -> Batch[V]:
+    return Batch(rows[: window.limit], _id_of(rows[window.limit - 1]) if len(rows) > window.limit else None)
 
 
 def in_order(rows: Sequence[V], window: Window) -> tuple[Sequence[V], str | None]:

@@ -36,6 +36,8 @@ def test_the_documents_shown_are_valid():
 def test_the_python_shown_runs(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     for block in blocks("python"):
+        if "httpx2" in block:  # It needs a server, and end_to_end/test_integrating.py gives it one.
+            continue
         exec(block, {})
         assert capsys.readouterr().out
 

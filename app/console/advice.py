@@ -74,7 +74,7 @@ def advise(log: Log, target: str | None = None) -> Advice:
         raise InvalidError("Only a session on a network has a console.")
     network, ranking = belief.model.network, view.next
     if target and not log.closings:
-        instrument.strategy_with(StrategyChoice(target=target))  # Refuses an unknown condition.
+        instrument.strategy_with(StrategyChoice.model_construct(target=target))  # Refuses an unknown condition.
         scores = belief.information_about(network.conditions.index(target))[0] * belief.candidates().open[0]
         best = [item for item in greatest(scores, _TESTS).tolist() if scores[item] > _FAINT]
         ranking = [Ranked(item=network.items[item], score=scores[item]) for item in best]

@@ -64,7 +64,8 @@ def test_the_effects_shown_are_what_the_results_then_do(case):
 
 def test_grounds_targets_and_unexplained_findings(case):
     assert [test["item"] for test in console(case, "?target=cold")["tests"]] == ["cough"]
-    assert case.api.get(f"/api/v1{case.page}/console?target=flu").status_code == 422
+    for unknown in "flu", "%06":
+        assert case.api.get(f"/api/v1{case.page}/console?target={unknown}").status_code == 422
     case.post("responses", item="cough", outcome=0)
     assert case.post("responses", item="itch", outcome=1).json()["unexplained"] == ["itch"]
     cold = console(case)["differential"][0]

@@ -20,6 +20,7 @@ _ERRORS = {
     413: ("The body is too large.", "The request is larger than 20 MB."),
     415: ("The body is not marked as JSON.", "Send the body with Content-Type: application/json."),
     422: ("The input is wrong. Nothing was changed.", "Item q1 already has a response, and is not repeatable."),
+    429: ("Too many jobs are waiting.", "Wait for a job to end, or cancel one."),
     503: ("The database is not available. Try again.", "The database is not available. Try again in a moment."),
 }
 _CSV = {CsvResponse.media_type: {"schema": {"type": "string"}}}
@@ -77,6 +78,7 @@ def _errors_of(path: str, operation: Json) -> set[int]:
         ({422}, "parameters" in operation),
         ({404, 409}, "{" in path),
         ({400, 404, 409, 413, 422}, bool(body)),
+        ({429}, "202" in operation["responses"] or path.endswith("/scoring")),
         ({415}, "application/json" in body),
     ]
     return {status for statuses, applies in causes if applies for status in statuses}

@@ -18,8 +18,9 @@ from app.files.responses import Recorded
 from app.files.writing import csv_text
 from app.instruments.reading import read_instrument
 from app.instruments.studies import read_recorded
-from benchmarks.timing import DATA
+from benchmarks.timing import DATA, Row
 
+RSCRIPT = shutil.which(os.environ.get("ASCERTAIN_RSCRIPT", "Rscript"))
 CDM_SECONDS = 30
 BLOCKS, BLOCKS_A_BOOKLET = 20, 3
 PUBLISHED: dict[str, list[ItemModel]] = {
@@ -93,16 +94,29 @@ def problems(scratch: Path) -> Iterator[tuple[Path, ItemModel]]:
         yield write_booklets(scratch / f"booklets, {skills} x {items} x {people:,}", skills, items, people), "dina"
 
 
+def run() -> Iterator[Row]:
+    """The part of this that is in the table of all benchmarks."""
+    with TemporaryDirectory() as scratch:
+        small = write_booklets(Path(scratch) / "booklets, 5 x 100 x 4,000", 5, 100, 4000)
+        published = [DATA / "skills" / name for name in ("ecpe", "timss2007_g4", "synthetic_large")] if DATA else []
+        for folder in [small, *published]:
+            loglik, seconds = ours(folder, "dina").split(" | ")
+            remark = f"CPU time; log-likelihood {loglik}"
+            if RSCRIPT and folder in [small, *published[:1]]:
+                peer = cdm(RSCRIPT, folder, "dina").rpartition("| ")[2]
+                remark += f"; CDM {peer} s in this run"
+            yield Row(f"Calibration, DINA, {folder.name}", float(seconds), remark)
+
+
 def main() -> None:
-    rscript = shutil.which(os.environ.get("ASCERTAIN_RSCRIPT", "Rscript"))
-    if not rscript:
+    if not RSCRIPT:
         print("CDM is skipped: put Rscript on the PATH, or name it in ASCERTAIN_RSCRIPT.")
     if not DATA:
         print("The published data are skipped: set ASCERTAIN_DATA to their folder.")
     print("| Data | Model | Log-likelihood | CPU s | CDM's log-likelihood | CDM's CPU s |\n|---|---|---|---|---|---|")
     with TemporaryDirectory() as scratch:
         for folder, model in problems(Path(scratch)):
-            peer = cdm(rscript, folder, model) if rscript else "|"
+            peer = cdm(RSCRIPT, folder, model) if RSCRIPT else "|"
             print(f"| {folder.name} | {model} | {ours(folder, model)} | {peer} |", flush=True)
     for (skills, items, people), density in product([(4, 18, 1000), (8, 60, 10_000)], get_args(Density)):
         print(f"| mixed, {skills} x {items} x {people:,} | {density} | {mixed(skills, items, people, density)} | | |")

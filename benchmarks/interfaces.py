@@ -1,9 +1,11 @@
 """What people wait for: commands, REST calls and pages, one at a time on SQLite."""
 
 import json
+import os
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.resources import files
@@ -24,7 +26,8 @@ from benchmarks.server import Server, serving
 from benchmarks.timing import DATA, HPO, Row, timed, timed_list
 
 HPO_FILES = ("hp.obo", "phenotype.hpoa")
-FRACTIONS = files("app.examples") / "fractions.json"
+EXAMPLES = files("app.examples")
+FRACTIONS = EXAMPLES / "fractions.json"
 
 
 def typical(work: Callable[[], object], count: int) -> float:
@@ -83,16 +86,56 @@ def rare_diseases(hpo: Instrument, cases: Path) -> Row:
     return Row("Replay, HPO", seconds, f"{len(trials)} cases, {ranks}; Resnik, in another run on 179: 14% and 47%")
 
 
+def batch_rows(api: httpx2.Client, browser: httpx2.Client, size: int) -> Iterator[Row]:
+    specimens = [{"id": f"s{place}", "prior": 0.02} for place in range(size)]
+    assay = {"sensitivity": 0.95, "specificity": 0.99, "max_pool": 16}
+    document = {"kind": "pooling", "title": "Batch", "specimens": specimens, "assay": assay}
+    instrument = api.post("/instruments", json=document).raise_for_status().json()["id"]
+    view = api.post("/sessions", json={"instrument": instrument}).raise_for_status().json()
+    page, times = f"/sessions/{view['id']}", []
+    yield Row(f"Worklist page, {size} specimens", typical(lambda: browser.get(page).raise_for_status(), 5))
+    while not view["done"]:
+        results = [
+            {"item": pool["item"], "outcome": int(any(name.endswith("41") for name in pool["item"]))}
+            for pool in view["next"]
+        ]
+        reply, seconds = timed(partial(api.post, f"{page}/results", json={"step": view["step"], "results": results}))
+        view, times = reply.raise_for_status().json(), [*times, seconds]
+    yield Row(f"REST round, {size} specimens", max(times), "the slowest")
+
+
+def command_row(*arguments: str) -> Row:
+    def peak_of_one() -> float:
+        named = (str(EXAMPLES / word) if word.endswith(".json") else word for word in arguments)
+        process = subprocess.Popen([sys.executable, "-m", "app.cli", *named], stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = status
+        assert not status
+        return usage.ru_maxrss / 1024
+
+    memories, times = zip(*(timed(peak_of_one) for _ in range(3)), strict=True)
+    return Row(f"`ascertain {' '.join(arguments)}`", median(times), memory=max(memories))
+
+
 def run() -> Iterator[Row]:
-    for arguments in (["--help"], ["next", str(FRACTIONS)], ["simulate", str(FRACTIONS), "-n", "10000"]):
-        command = partial(subprocess.check_output, [sys.executable, "-m", "app.cli", *arguments])
-        yield Row(f"ascertain {' '.join(arguments).replace(str(FRACTIONS), FRACTIONS.name)}", typical(command, 3))
+    yield command_row("--help")
+    yield from (command_row("next", f"{name}.json") for name in ("fractions", "battery", "chest", "batch"))
+    yield from (command_row("simulate", "fractions.json", "-n", count) for count in ("1000", "10000"))
+    yield command_row("solve", "diamond.json")
+    with TemporaryDirectory() as folder:
+        for _ in range(2):
+            started = time.perf_counter()
+            with serving(f"sqlite:///{folder}/bench.db"):
+                ready = time.perf_counter() - started
+        yield Row("`ascertain serve` ready, after its first start", ready)
     with TemporaryDirectory() as folder, serving(f"sqlite:///{folder}/bench.db") as server:
         api, browser = server.api(), signed_in(server)
         yield Row("GET /healthz", typical(lambda: browser.get("/healthz"), 30), "the floor for those below")
         yield from session_rows(api, browser, "fraction example", json.loads(FRACTIONS.read_bytes()))
         yield from session_rows(api, browser, "20 skills x 500 items", random_bank(20, 500))
-        chest = json.loads((files("app.examples") / "chest.json").read_bytes())
+        for size in (96, 960):
+            yield from batch_rows(api, browser, size)
+        chest = json.loads((EXAMPLES / "chest.json").read_bytes())
         yield from console_rows(api, browser, "chest example", chest, ["pleuritic_pain", "breathlessness"])
         if HPO:
             hpo, seconds = timed(partial(read_files, "HPO", {name: (HPO / name).read_bytes() for name in HPO_FILES}))

@@ -1,7 +1,5 @@
 """The engine on networks: one posterior with the ranking of every finding, and whole cases."""
 
-import resource
-import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -16,6 +14,8 @@ from app.instruments import studies
 from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
 from app.instruments.reading import read_instrument
+from benchmarks import agrum
+from benchmarks.memory import peak
 from benchmarks.network_samples import Span, misled, patients, random_network, read_folder, replayed
 from benchmarks.timing import DATA, Row, timed, timed_list
 from core.arrays import Floats
@@ -59,36 +59,37 @@ def _steps(name: str, load: Callable[[], Instrument], positives: int, at_random:
     told = cases(instrument, positives, at_random=at_random)
     step(instrument, told[0])
     exact, times = zip(*(timed(partial(step, instrument, responses)) for responses in told), strict=True)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     return Row(
         f"Posterior and ranking, {name}, {positives} positives{' at random' * at_random}",
         median(times),
-        f"slowest {max(times) * 1e3:,.0f} ms; {sum(exact)} of {len(exact)} exact; peak {peak:.0f} MB"
+        f"slowest {max(times) * 1e3:,.0f} ms; {sum(exact)} of {len(exact)} exact"
         + (f". Posterior alone, in another run: {peers}" if peers else ""),
+        peak(),
     )
 
 
 def _alone(name: str, load: Callable[[], Instrument], positives: int, at_random: bool = False, peers: str = "") -> Row:
     """In a process of its own, so that the peak of memory is its own."""
-    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(_steps, name, load, positives, at_random, peers).result()
 
 
 def run() -> Iterator[Row]:
     yield _alone("600 x 4,000, priors 0.01", partial(large, (0.01, 0.01)), 5, peers=PEERS["600 x 4,000"])
-    for priors in [(0.002, 0.002), (0.01, 0.01), (0.05, 0.05), (0.002, 0.05)]:
-        name = f"600 x 4,000, priors {' to '.join(map(str, sorted(set(priors))))}"
-        yield from (_alone(name, partial(large, priors), 10, at_random) for at_random in (False, True))
+    for priors in [(0.002, 0.002), (0.05, 0.05), (0.002, 0.05)]:
+        yield _alone(f"600 x 4,000, priors {' to '.join(map(str, sorted(set(priors))))}", partial(large, priors), 10)
+    yield _alone("600 x 4,000, priors 0.01", partial(large, (0.01, 0.01)), 10, at_random=True)
+    small = Instrument(parse(random_network(100, 200, 5, (0.05, 0.9), (0.01, 0.01), 0.01)))
+    yield from agrum.beside("100 x 200, 5 positives", small, cases(small, 5, at_random=False))
     chest = read_instrument("chest.json", (files("app.examples") / "chest.json").read_bytes())
     trials, seconds = timed_list(studies.simulate(chest, chest.strategy, 50, seed=0))
     yield Row("Simulation, chest example", seconds / sum(trial.run.length for trial in trials), "for each item given")
     if not DATA:
         return
     for name in ("hkg", "symcat"):
-        for positives in (5, 10, 15, 25):
+        for positives in (5, 25):
             load = partial(read_folder, DATA / "networks" / name)
             yield _alone(name, load, positives, peers=PEERS[name] if positives == 5 else "")
-        yield _alone(name, load, 25, at_random=True)
     ddxplus, recorded = read_folder(DATA / "networks/ddxplus", exclusive=True), DATA / "networks/ddxplus/cases.jsonl"
     (trials, right), seconds = timed(partial(replayed, ddxplus, recorded))
     yield Row(

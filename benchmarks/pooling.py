@@ -5,10 +5,8 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import math
-import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -16,7 +14,7 @@ from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
 from app.studies import batches
 from app.studies.workers import Workers
-from benchmarks.timing import timed
+from benchmarks.timing import Row, timed
 from core.pooling import batch as blocks
 
 _SPECIMENS = 50_000
@@ -27,7 +25,7 @@ _SETTINGS: dict[str, tuple[int, dict[str, float]]] = {
 }
 _THREE_STAGES = {0.01: 0.137, 0.02: 0.202, 0.05: 0.361, 0.1: 0.554}
 """Assays a person by binGroup2 1.3.3, with pools of at most 16."""
-_TIMED_BATCHES = 5
+_TIMED_BATCHES = 3
 
 
 def instrument_of(priors: Sequence[float], stop: dict[str, float], dilution: float = 0) -> Instrument:
@@ -72,14 +70,13 @@ def slowest_round(instrument: Instrument) -> float:
     return slowest
 
 
-def speed() -> Iterator[str]:
-    yield "| Priors of 96 specimens | No dilution | Dilution 0.005 |\n|---|--:|--:|"
-    for name, priors in {"All 2%": [0.02] * 96, "From 0.5% to 10%": np.geomspace(0.005, 0.1, 96).tolist()}.items():
-        times = [slowest_round(instrument_of(priors, {"max_rounds": 5}, dilution)) for dilution in (0, 0.005)]
-        yield f"| {name} | {times[0]:.2f} s | {times[1]:.2f} s |"
+def run() -> Iterator[Row]:
+    for size, dilution, equal in [(96, 0, True), (96, 0, False), (96, 0.005, False), (960, 0, False)]:
+        priors = [0.02] * size if equal else np.geomspace(0.005, 0.1, size).tolist()
+        name = f"{size} specimens at {'2%' if equal else '0.5 to 10%'}{', with dilution' * bool(dilution)}"
+        yield Row(f"Slowest of 5 rounds, {name}", slowest_round(instrument_of(priors, {"max_rounds": 5}, dilution)))
 
 
 if __name__ == "__main__":
-    for table in [speed] if sys.argv[1:] == ["speed"] else [errors, speed]:
-        for line in chain(table(), [""]):
-            print(line, flush=True)
+    for line in errors():
+        print(line, flush=True)

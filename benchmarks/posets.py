@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from importlib.resources import files
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -22,7 +23,7 @@ from core.strategy import Strategy
 
 # cdcatR 1.0.7 with GDI, measured in another run on like hardware: it is in no registry that we install from.
 CDCATR_LENGTHS = {"K5_J300": 10.4, "K8_J500": 16.9, "K12_J500": 27.8}
-CDCATR_SECONDS = {5: 2.0e-3, 8: 7.6e-3, 12: 98e-3}
+CDCATR_SECONDS = {8: 7.6e-3, 12: 98e-3}
 GDI = Strategy(RULES["gdi"], Stopping(0.95, max_items=60))
 
 
@@ -59,14 +60,19 @@ def run() -> Iterator[Row]:
         size = f"{skills} skills x {items} items"
         instrument, seconds = timed(Instrument(parse(random_bank(skills, items))).verified)
         yield Row(f"Load, {size}", seconds)
-        for name in ("information", "gdi"):
-            times = steps(instrument.model, Strategy(RULES[name], Stopping(0.95)), 60)
-            peer = _beside_cdcatr(skills, median(times)) if name == "gdi" and items == 500 else ""
-            yield Row(f"Next item, {name}, {size}", median(times), f"slowest {max(times) * 1e3:.2f} ms{peer}")
+        times = steps(instrument.model, instrument.engine(instrument.strategy), 60)
+        yield Row(f"Next item, default, {size}", median(times), f"slowest {max(times) * 1e3:.2f} ms")
         if skills < 20 and items == 500:
+            times = steps(instrument.model, Strategy(RULES["gdi"], Stopping(0.95)), 60)
+            yield Row(f"Next item, gdi, {size}", median(times), _beside_cdcatr(skills, median(times)))
             trials, seconds = timed_list(simulate(instrument.model, GDI, 5000, seed=0))
             each = seconds / sum(trial.run.length for trial in trials)
-            yield Row(f"Simulation, gdi, {size}", each, f"for each item given{_beside_cdcatr(skills, each)}")
+            yield Row(f"Simulation, gdi, {size}", each, f"for each item given; {_beside_cdcatr(skills, each)}")
+    for name in ("fractions", "battery"):
+        example = read_instrument("example.json", (files("app.examples") / f"{name}.json").read_bytes())
+        trials, seconds = timed_list(simulate(example.model, example.engine(example.strategy), 1000, seed=0))
+        each = seconds / sum(trial.run.length for trial in trials)
+        yield Row(f"Simulation, default, {name} example", each, "for each item given")
     if DATA:
         yield from _replays(DATA / "banks")
 
@@ -82,4 +88,4 @@ def _replays(banks: Path) -> Iterator[Row]:
 
 
 def _beside_cdcatr(skills: int, seconds: float) -> str:
-    return f"; {CDCATR_SECONDS[skills] / seconds:,.0f}x cdcatR" if skills in CDCATR_SECONDS else ""
+    return f"{CDCATR_SECONDS[skills] / seconds:,.0f}x cdcatR"

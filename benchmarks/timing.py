@@ -15,6 +15,8 @@ class Row(NamedTuple):
     work: str
     seconds: float
     remark: str = ""
+    memory: float | None = None
+    """In MB, for work done in a process that has ended."""
 
 
 def timed_list(work: Iterable[T]) -> tuple[list[T], float]:

@@ -213,9 +213,10 @@ def decision_of(
     """
     label = estimate.label
     conclusive = reason not in (None, "cut_short") and (evidence > 0 or _has_one_state(instrument))
-    if instrument.network or reason in ("max_items", "out_of_time", "corrected"):
+    early = reason in ("max_items", "out_of_time", "corrected")
+    if instrument.network or early:
         conclusive &= estimate.probability > 0.5
-    if reason == "out_of_time":  # A label that leaves nearly everything open is likely, but says next to nothing.
+    if early:  # A label that leaves nearly everything open is likely, but says next to nothing.
         conclusive &= 2 * len(label.undetermined) <= len(instrument.names)
     if instrument.network and marginals is not None and not label.holds:
         watched = zip(instrument.network.conditions, marginals, strict=True)

@@ -19,6 +19,7 @@ from app.web.lists import Listing, listing_of
 router = api_router("Class reports", prefix="/assignments/{assignment_id}/report")
 
 T = TypeVar("T")
+PageNumber = Annotated[int, Query(ge=1)]
 Sort = Literal["roster", "name", "mastered"]
 
 
@@ -38,7 +39,7 @@ def _listing(leaf: Leaf[T]) -> Listing[T]:
     return listing_of((leaf.rows, _after(leaf.number, leaf.pages)), lambda row: row)
 
 
-PageNumber = Annotated[int, Depends(_page)]
+Place = Annotated[int, Depends(_page)]
 
 
 @router.get("")
@@ -52,7 +53,7 @@ def list_student_reports(
     assignment_id: str,
     actor: Caller,
     db: Transaction,
-    page: PageNumber,
+    page: Place,
     sort: Sort = "roster",
     skill: Annotated[str, Query(description="Sort by the chance of this skill instead.")] = "",
     falling: bool = False,
@@ -68,15 +69,13 @@ def get_student_report(assignment_id: str, seat_id: str, actor: Caller, db: Tran
 
 
 @router.get("/states")
-def list_class_states(assignment_id: str, actor: Caller, db: Transaction, page: PageNumber) -> Listing[Occupied]:
+def list_class_states(assignment_id: str, actor: Caller, db: Transaction, page: Place) -> Listing[Occupied]:
     """Who is in each state, fullest first."""
     return _listing(Occupancy(findings.find(db, actor, assignment_id)).page(page))
 
 
 @router.get("/change")
-def get_class_change(
-    assignment_id: str, actor: Caller, db: Transaction, page: PageNumber, against: str = ""
-) -> ChangePage:
+def get_class_change(assignment_id: str, actor: Caller, db: Transaction, page: Place, against: str = "") -> ChangePage:
     """Change by skill and student. `against` is `attempts`, or another assignment of the group on the same skills."""
     found = change.between(db, actor, findings.find(db, actor, assignment_id), against, page)
     return ChangePage(**dict(found), next_cursor=_after(found.page, found.pages))

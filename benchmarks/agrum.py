@@ -41,5 +41,5 @@ def beside(name: str, instrument: Instrument, cases: Sequence[list[Response]]) -
         zip(*(timed(partial(way, told)) for told in cases), strict=True) for way in (ours, theirs)
     )
     gap = abs(np.array(found) - peers).max()
-    remark = f"{median(other) / median(own):.1f}x pyAgrum's {median(other) * 1e3:.1f} ms in this run; they differ by {gap:.0e}"
+    remark = f"{median(other) / median(own):.1f}x pyAgrum in this run, from which it differs by {gap:.0e}"
     yield Row(f"Posterior, {name}", median(own), remark)

@@ -1,15 +1,16 @@
 """95% confidence intervals from sums, so that no subject's own figures need be kept."""
 
 import math
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, ndtri, stdtrit
+import scipy  # Its parts load when first used, which a server may never do.
 
 from core.arrays import Ints
 
 _TAIL = 0.025
-_Z = float(ndtri(1 - _TAIL))
+_Z = NormalDist().inv_cdf(1 - _TAIL)
 
 
 class Interval(NamedTuple):
@@ -32,7 +33,8 @@ def share(hits: float, count: float) -> Interval:
 def mean(total: float, squares: float, count: int, least: float = -math.inf) -> Interval:
     """Student's, for two or more values that cannot be below `least`."""
     value = total / count
-    half = float(stdtrit(count - 1, 1 - _TAIL)) * math.sqrt(max(0, squares / count - value**2) / (count - 1))
+    student = float(scipy.special.stdtrit(count - 1, 1 - _TAIL))
+    half = student * math.sqrt(max(0, squares / count - value**2) / (count - 1))
     return Interval(value, max(least, value - half), value + half)
 
 
@@ -53,6 +55,6 @@ def quantile(counts: Ints, level: float) -> Interval:
     """
     reached = counts.cumsum()
     count = int(reached[-1])
-    below = bdtr(np.arange(count + 1), count, level)
+    below = scipy.special.bdtr(np.arange(count + 1), count, level)
     ranks = [math.ceil(level * count - 1e-9), below.searchsorted(_TAIL), below.searchsorted(1 - _TAIL) + 1]
     return Interval(*map(float, reached.searchsorted(np.array(ranks).clip(1, count))))

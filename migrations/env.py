@@ -3,7 +3,6 @@
 from alembic import context
 from sqlalchemy import Connection
 
-import app.server  # noqa: F401  (declares every feature's tables)
 from app.columns import Base
 from app.database import Database
 from app.settings import Settings
@@ -17,5 +16,7 @@ def run(connection: Connection) -> None:
 if "connection" in context.config.attributes:
     run(context.config.attributes["connection"])
 else:
+    import app.server  # noqa: F401  (declares every feature's tables, to compare the database with)
+
     with Database(Settings().database_url).changing_schema() as own:
         run(own)

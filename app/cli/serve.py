@@ -27,8 +27,6 @@ def serve(
     import uvicorn
 
     from app.accounts import links, workspaces
-    from app.instruments.service import publish_examples
-    from app.teaching.demo import make_class
 
     port = _free(host, port)
     own = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
@@ -36,6 +34,10 @@ def serve(
     os.environ["ASCERTAIN_PUBLIC_URL"] = public_url or f"http://{own}:{port}"
     with database() as (db, settings):
         if demo:
+            from app.instruments.service import publish_examples
+            from app.logs import keep_discreet
+    from app.teaching.demo import make_class
+
             actor = workspaces.command_line(db)
             workspaces.lock(db, actor.workspace_id)
             publish_examples(db, actor)
@@ -49,15 +51,19 @@ def serve(
             settings.public_url + first_link,
         ]
     typer.echo("\n".join(lines))
+    keep_discreet()
     # An access log would record the secrets in examinees' and invitees' links.
     uvicorn.run(
-        "app.server:create_app",
+        "app.cli.worker:application",
         factory=True,
         host=host,
         port=port,
         workers=workers or usual_workers(),
         access_log=False,
+        log_config=None,
         log_level="warning",
+        proxy_headers=False,  # The application reads them, from the proxies in its settings.
+        timeout_worker_healthcheck=60,  # A worker that is only busy is not to be killed.
         server_header=False,
     )
 

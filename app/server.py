@@ -1,6 +1,5 @@
 """The web application, put together from its features."""
 
-import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -10,11 +9,13 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from app.accounts import account_pages, people_pages, sign_in_pages
 from app.accounts import api as accounts_api
 from app.assignments import api as assignments_api
 from app.assignments import pages as assignments_pages
+from app.audit import api as audit_api
 from app.calibration import api as calibration_api
 from app.calibration import pages as calibration_pages
 from app.classes import api as classes_api
@@ -53,6 +54,7 @@ from app.outbox.courier import Courier, Sender
 from app.outbox.outgoing import Outgoing
 from app.planning import api as planning_api
 from app.planning import pages as planning_pages
+from app.privacy import tables as _  # noqa: F401
 from app.reports import api as reports_api
 from app.reports import pages as reports_pages
 from app.sessions import api as sessions_api
@@ -68,6 +70,7 @@ from app.web.context import Transaction
 from app.web.guard import MAX_UPLOAD_MB, Guard
 from app.web.openapi import describe
 from app.web.problems import API, translate_errors
+from app.web.rates import RateLimit
 from app.webhooks import api as webhooks_api
 from app.webhooks import pages as webhooks_pages
 from app.webhooks import sending
@@ -144,8 +147,6 @@ def healthz(db: Transaction) -> dict[str, str]:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    # At the default of 700, reading a large class sets off a full collection, which takes longer than its page.
-    gc.set_threshold(100_000)
     with (
         running_jobs(app.state.database),
         in_background("sweep", sweep.keep_sweeping, app.state.database),
@@ -171,7 +172,10 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.courier = Courier(Outgoing(app.state.settings), _SENDERS, [grades.listen, sending.listen])
     app.state.teacher_or = teacher_or
     app.state.counter = Counter(app.state.database)
+    app.add_middleware(RateLimit, factor=app.state.settings.rate_factor)
     app.add_middleware(Guard)
+    if proxies := app.state.settings.trusted_proxies:
+        app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=proxies)
     translate_errors(app)
     describe(app)
 

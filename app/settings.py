@@ -42,8 +42,10 @@ class Settings(BaseSettings):
     public_url: str = "http://127.0.0.1:8000"
     scheduler: str | None = None
     study_workers: int | None = Field(default=None, ge=1)
+    rate_factor: float = Field(default=1, ge=0, allow_inf_nan=False)
     allowed_networks: str = ""
     outgoing_proxy: str | None = None
+    trusted_proxies: str = ""
 
     @field_validator("public_url")
     @classmethod
@@ -67,6 +69,18 @@ class Settings(BaseSettings):
         if url and not re.fullmatch(r"https?://(\S+@)?([\w.-]+|\[[\da-f:]+\])(:\d+)?/?", url):
             raise InvalidError("ASCERTAIN_OUTGOING_PROXY must look like http://proxy.example.org:3128.")
         return url
+
+    @field_validator("trusted_proxies")
+    @classmethod
+    def _are_addresses(cls, text: str) -> str:
+        try:
+            return ",".join(str(ipaddress.ip_network(entry, strict=False)) for entry in text.replace(",", " ").split())
+        except ValueError:
+            raise InvalidError("ASCERTAIN_TRUSTED_PROXIES takes addresses and networks: 127.0.0.1,10.0.0.0/8") from None
+
+    @property
+    def is_secure(self) -> bool:
+        return self.public_url.startswith("https:")
 
     @property
     def allowed(self) -> list[Network]:

@@ -43,12 +43,12 @@ class Attempt:
 
 def count(db: Db, email: str, address: str) -> Attempt:
     """Call this in a transaction of its own. A refusal rolls that back, and so uses up no other limit."""
-    return _counted(db, Attempt(names.folded(email), _network(address)))
+    return _counted(db, Attempt(names.folded(email), network_of(address)))
 
 
 def count_code(db: Db, browser: str, address: str) -> Attempt:
     """As `count`. Wrong codes and wrong passwords are tallied apart."""
-    return _counted(db, Attempt(browser, f"code {_network(address)}", "code"))
+    return _counted(db, Attempt(browser, f"code {network_of(address)}", "code"))
 
 
 def _counted(db: Db, attempt: Attempt) -> Attempt:
@@ -99,7 +99,7 @@ def _tallies(attempt: Attempt) -> list[tuple[str, str, int]]:
     ]
 
 
-def _network(address: str) -> str:
+def network_of(address: str) -> str:
     """One IPv6 subscriber holds a whole /64, which therefore counts as one address."""
     try:
         parsed = ipaddress.IPv6Address(address)

@@ -25,7 +25,6 @@ from app.web.problems import status_of
 
 router = APIRouter(include_in_schema=False)
 
-COOKIE = "ascertain_seat"
 LINGER_SECONDS = 180
 """How long a finished test stays open to a browser that nobody signed out of."""
 
@@ -96,7 +95,7 @@ def start(
 @router.post("/sit/{seat_id}/leave")
 def leave(seat_id: str, page: Pages) -> Response:
     response = page.go("/join")
-    response.delete_cookie(COOKIE)
+    response.delete_cookie(cookies.SEAT)
     return response
 
 
@@ -108,7 +107,7 @@ def pulse(seat_id: str, page: Pages, db: Transaction) -> Response | dict[str, ob
 
 
 def _seat(page: Page, db: Db, seat_id: str) -> Seat | None:
-    return service.held(db, seat_id, page.request.cookies.get(COOKIE, ""))
+    return service.held(db, seat_id, page.request.cookies.get(cookies.SEAT, ""))
 
 
 def _person(page: Page, db: Db, seat_id: str) -> Seated | None:
@@ -131,7 +130,7 @@ def _enter(page: Page, db: Db, seat: Seat) -> Response:
 
 
 def _holding(page: Page, response: Response, seat: Seat, seconds: int | None = None) -> Response:
-    cookies.set_cookie(page.request, response, COOKIE, seat.secret, seconds)
+    cookies.set_cookie(page.request, response, cookies.SEAT, seat.secret, seconds)
     return response
 
 
@@ -139,7 +138,7 @@ def _join_form(page: Page, class_code: str, error: InvalidError | ThrottledError
     """Whoever had this browser before is signed out. A personal code is never shown again, even a wrong one."""
     status = status_of(error) if error else 0
     response = page.show("examinee/join.html", error=error, status=status, form={"class_code": class_code})
-    response.delete_cookie(COOKIE)
+    response.delete_cookie(cookies.SEAT)
     return response
 
 

@@ -11,6 +11,7 @@ from fastapi import Request, Response
 from app.errors import ForbiddenError
 
 SECRET = "ascertain"
+SEAT = "ascertain_seat"
 NOTICE = "ascertain_notice"
 COURSE_NOTICE = "ascertain_course_notice"
 COURSE = "ascertain_course"
@@ -41,7 +42,7 @@ def framed(request: Request, name: str) -> str:
 
 
 def _is_secure(request: Request) -> bool:
-    return bool(request.app.state.settings.public_url.startswith("https:"))
+    return bool(request.app.state.settings.is_secure)
 
 
 def csrf_token(secret: str) -> str:

@@ -64,21 +64,38 @@ class Database:
                     f"Migrating would leave rows of {broken} without their parents. Nothing was changed."
                 )
 
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Reads the database as it was at the first read, and holds no writer up."""
+        with self.engine.connect() as connection:
+            sqlite = self.engine.name == "sqlite"
+            connection.execute(text("BEGIN" if sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"))
+            yield connection
+
+    @contextmanager
+    def explaining(self, verb: str) -> Iterator[None]:
+        """Turns the driver's errors into messages for whoever runs a command."""
+        try:
+            yield
+        except DBAPIError as error:
+            raise InvalidError(f"Cannot {verb} the database {self.engine.url}: {error.orig}") from error
+
     def migrate(self) -> None:
         """Bring the schema up to date."""
-        config = Config()
-        config.set_main_option("script_location", str(files("app.migrations")).replace("%", "%%"))
         try:
-            with self.changing_schema() as connection:
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
-        except DBAPIError as error:
-            raise InvalidError(f"Cannot open the database {self.engine.url}: {error.orig}") from error
+            with self.explaining("open"), self.changing_schema() as connection:
+                upgrade(connection, "head")
         except CommandError as error:
             raise InvalidError(
                 f"The database {self.engine.url} was written by a later release of Ascertain "
                 f"or by another program ({error}). Upgrade Ascertain, or name another database."
             ) from error
+
+
+def upgrade(connection: Connection, revision: str) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(files("app.migrations")).replace("%", "%%"))
+    command.upgrade(config, revision)
 
 
 def upsert(db: Db, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
@@ -94,6 +111,8 @@ def _from_json(text: str | bytes) -> object:
         return json.loads(text)
 
 
+_PATIENCE = {"connect_timeout": 10, "tcp_user_timeout": 30_000}
+"""With these, a host that has gone silent gives an error, where a request would wait for minutes."""
 _OPTIONS = {"hide_parameters": True, "json_deserializer": _from_json}
 
 
@@ -104,7 +123,8 @@ def _engine(address: str) -> Engine:
         url = make_url("unreadable://")
     if url.get_backend_name() in ("postgres", "postgresql"):
         url = url.set(drivername="postgresql+psycopg")
-        return create_engine(url, pool_size=CONNECTIONS, pool_pre_ping=True, **_OPTIONS)
+        patience = {name: value for name, value in _PATIENCE.items() if name not in url.query}
+        return create_engine(url, connect_args=patience, pool_size=CONNECTIONS, pool_pre_ping=True, **_OPTIONS)
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InvalidError(
             "ASCERTAIN_DATABASE_URL must look like sqlite:///ascertain.db or postgresql://user@host/name."

@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO
 
 import httpx2
 from sqlalchemy import create_engine, make_url, text
@@ -22,6 +23,11 @@ class Server:
     url: str
     first_link: str
     environment: dict[str, str]
+    process: subprocess.Popen[str]
+
+    @property
+    def port(self) -> str:
+        return self.url.rpartition(":")[2]
 
     def api(self) -> httpx2.Client:
         made = subprocess.check_output([*_COMMAND, "keys", "create", "script", "--json"], env=self.environment)
@@ -30,15 +36,15 @@ class Server:
 
 
 @contextmanager
-def serving(database_url: str, *options: str) -> Iterator[Server]:
+def serving(database_url: str, *options: str, log: IO[str] | None = None) -> Iterator[Server]:
     """Start `ascertain serve` on a database with no administrator yet, and wait until it answers."""
     environment = os.environ | {"ASCERTAIN_DATABASE_URL": database_url, "ASCERTAIN_PUBLIC_URL": ""}
     arguments = [*_COMMAND, "serve", "--port", "0", *options]
-    with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(arguments, env=environment, stdout=subprocess.PIPE, stderr=log, text=True) as process:
         try:
             link = next(filter(None, (re.search(r"(\S+)/join/\S+", line) for line in process.stdout or ())))
             wait_for(link[1])
-            yield Server(link[1], link[0], environment)
+            yield Server(link[1], link[0], environment, process)
         finally:
             process.terminate()
 

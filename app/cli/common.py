@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from app.database import Db
+    from app.database import Database, Db
     from app.settings import Settings
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -48,14 +48,23 @@ def progress_bar(doing: str) -> Iterator[Callable[[float], None]]:
 
 
 @contextmanager
-def database() -> Iterator[tuple[Db, Settings]]:
-    """One transaction on the configured database, migrated first."""
+def connected() -> Iterator[tuple[Database, Settings]]:
+    """The configured database, as it is."""
     from app.database import Database
     from app.settings import Settings
 
     settings = Settings()
     store = Database(settings.database_url)
-    store.migrate()
-    with store.transaction() as db:
-        yield db, settings
-    store.engine.dispose()
+    try:
+        yield store, settings
+    finally:
+        store.engine.dispose()
+
+
+@contextmanager
+def database() -> Iterator[tuple[Db, Settings]]:
+    """One transaction on the configured database, migrated first."""
+    with connected() as (store, settings):
+        store.migrate()
+        with store.transaction() as db:
+            yield db, settings

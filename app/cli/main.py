@@ -6,6 +6,7 @@ import sys
 import typer
 
 from app.cli import accounts, asking, calibrating, checking, comparing, converting, drafts, lti, serve, solving, studies
+from app.cli.backups import backup, restore
 from app.errors import AscertainError
 
 cli = typer.Typer(
@@ -25,6 +26,8 @@ cli.command()(comparing.study)
 cli.command()(solving.solve)
 cli.command()(calibrating.calibrate)
 cli.command()(accounts.recover)
+cli.command()(backup)
+cli.command()(restore)
 cli.add_typer(drafts.drafts, name="drafts")
 cli.add_typer(accounts.keys, name="keys")
 cli.add_typer(lti.lti, name="lti")

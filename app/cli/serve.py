@@ -8,6 +8,7 @@ import typer
 
 from app.cli.common import database
 from app.errors import InvalidError
+from app.logs import keep_discreet
 from app.machine import cores
 
 
@@ -35,8 +36,7 @@ def serve(
     with database() as (db, settings):
         if demo:
             from app.instruments.service import publish_examples
-            from app.logs import keep_discreet
-    from app.teaching.demo import make_class
+            from app.teaching.demo import make_class
 
             actor = workspaces.command_line(db)
             workspaces.lock(db, actor.workspace_id)

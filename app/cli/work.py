@@ -8,6 +8,7 @@ from importlib import import_module
 from app.database import Database
 from app.errors import AscertainError
 from app.jobs.attempts import Attempt
+from app.logs import keep_discreet
 from app.settings import Settings
 
 
@@ -21,6 +22,7 @@ def work(database: Database, attempt: Attempt) -> None:
 
 
 if __name__ == "__main__":
+    keep_discreet()
     if hasattr(os, "nice"):
         os.nice(10)  # Examinees' answers come first.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))

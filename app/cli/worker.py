@@ -1,19 +1,22 @@
 """What each process that serves requests starts with."""
 
+import gc
 import multiprocessing
 import signal
 import threading
 from multiprocessing.process import BaseProcess
 
 from app.logs import keep_discreet
-from app.server import create_app
 
 
-def start() -> object:
-    """Gives the application."""
+def application() -> object:
     keep_discreet()
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=[parent], name="parent", daemon=True).start()
+    # At the default of 700, importing or reading a large class sets off full collections, which take longer than it.
+    gc.set_threshold(100_000)
+    from app.server import create_app
+
     return create_app()
 
 

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from app.database import Database
 from app.jobs.attempts import Attempt, claim
 from app.jobs.tables import Job
+from app.logs import kind_of
 
 _POLL_SECONDS = 0.5
 _GRACE_SECONDS = 2
@@ -44,7 +45,7 @@ def _serve(database: Database, stopping: threading.Event) -> None:
             if attempt:
                 _supervise(database, attempt, stopping)
         except Exception as error:  # The lease runs out, and the job is tried again.
-            logging.getLogger(__name__).warning("Jobs are held up: %s", type(error).__name__)
+            logging.getLogger(__name__).warning("Jobs are held up: %s", kind_of(error))
 
 
 def _supervise(database: Database, attempt: Attempt, stopping: threading.Event) -> None:

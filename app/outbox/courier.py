@@ -12,6 +12,7 @@ from sqlalchemy import delete, select
 
 from app.database import Database, Db
 from app.errors import AscertainError
+from app.logs import kind_of
 from app.outbox import queue
 from app.outbox.outgoing import Outgoing
 from app.outbox.tables import Delivery, Event
@@ -118,4 +119,4 @@ def _or_next_time() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        logging.getLogger(__name__).warning("Deliveries are held up: %s", type(error).__name__)
+        logging.getLogger(__name__).warning("Deliveries are held up: %s", kind_of(error))

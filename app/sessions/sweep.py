@@ -13,6 +13,7 @@ from sqlalchemy import select
 
 from app.columns import now
 from app.database import Database
+from app.logs import kind_of
 from app.sessions import service
 from app.sessions.clock import GRACE
 from app.sessions.log import read
@@ -47,4 +48,4 @@ def _or_next_time() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        logging.getLogger(__name__).warning("Closing timed sessions is held up: %s", type(error).__name__)
+        logging.getLogger(__name__).warning("Closing timed sessions is held up: %s", kind_of(error))

@@ -49,6 +49,8 @@ class Guard:
                 headers["Content-Security-Policy"] = _policy(allowed) + (_FOR_DOCS if path == "/docs" else "")
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["Referrer-Policy"] = "same-origin"
+                if scope["app"].state.settings.is_secure:
+                    headers["Strict-Transport-Security"] = "max-age=31536000"
                 # Back must not bring up a page that the last person at this computer saw.
                 headers["Cache-Control"] = "no-cache" if path.startswith("/static") else "no-store"
             await send(message)

@@ -1,5 +1,6 @@
 """The one place where errors become HTTP: RFC 9457 documents for the API, a page for a browser."""
 
+import logging
 from http import HTTPStatus
 from urllib.parse import urlencode
 
@@ -7,10 +8,12 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from sqlalchemy.exc import DataError, IntegrityError, OperationalError
+from sqlalchemy.exc import DataError, IntegrityError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 
 from app import errors
+from app.logs import kind_of
 from app.web.pages import Page
 from app.wording import faults
 
@@ -52,6 +55,12 @@ def refusal(request: Request, status: int, detail: str) -> Response:
     return Page(request).show("problem.html", status=status, problem=problem)
 
 
+def _log(request: Request, what: str, error: Exception) -> None:
+    """Names the route's pattern, because the address itself may be someone's link."""
+    route = getattr(request.scope.get("route"), "path", "a request")
+    logging.getLogger(__name__).error("%s %s %s: %s", request.method, route, what, kind_of(error))
+
+
 def translate_errors(app: FastAPI) -> None:
     @app.exception_handler(errors.AscertainError)
     async def ours(request: Request, error: errors.AscertainError) -> Response:
@@ -84,9 +93,15 @@ def translate_errors(app: FastAPI) -> None:
         return refusal(request, 409, "Someone else changed this at the same moment, so nothing was stored. Try again.")
 
     @app.exception_handler(OperationalError)
-    async def unavailable(request: Request, _: OperationalError) -> Response:
-        return refusal(request, 503, "The database is not available. Try again in a moment.")
+    @app.exception_handler(InterfaceError)
+    @app.exception_handler(PoolTimeoutError)
+    async def unavailable(request: Request, error: Exception) -> Response:
+        _log(request, "found the database unavailable", error)
+        response = refusal(request, 503, "The database is not available. Try again in a moment.")
+        response.headers["Retry-After"] = "5"
+        return response
 
     @app.exception_handler(Exception)
-    async def unforeseen(request: Request, _: Exception) -> Response:
+    async def unforeseen(request: Request, error: Exception) -> Response:
+        _log(request, "failed", error)
         return refusal(request, 500, "Something went wrong on the server, and nothing was changed.")

@@ -1,4 +1,4 @@
-"""The page of an assignment's grades."""
+"""The page of an assignment's grades, and the button that reads its course's roster."""
 
 from fastapi import Response
 
@@ -27,3 +27,9 @@ def grades(
 def resend(assignment_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
     service.resend(db, access.find(db, actor, assignment_id).assignment)
     return page.go(f"/assignments/{assignment_id}/grades", "The grades are on their way.")
+
+
+@router.post("/assignments/{assignment_id}/roster")
+def sync_roster(assignment_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
+    service.read_roster(db, access.find(db, actor, assignment_id).assignment)
+    return page.go(f"/assignments/{assignment_id}/monitor", "The roster is being read. Changes show here in a moment.")

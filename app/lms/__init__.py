@@ -8,7 +8,7 @@
 | `GET /lti/register?invitation=` | Dynamic Registration. The platform adds its own parameters. |
 | `POST /lti/pick/{secret}` | The teacher's choice: `instrument`, `grading`, `attempts`, `minutes`, `shows_result`. |
 | `/lti/sit/{secret}` | A student's test, with no cookie. |
-| `GET /lti/login/{state}` | In a frame, finds out whether the cookie was kept. If not, it offers a new window. |
+| `GET /lti/login/{state}` | In a frame, finds out whether the cookie was kept. If not, it tries session storage. |
 | `GET /lti/enter/{secret}` | A teacher's one-time way to the pages of their course. |
 | `/platforms` | The administrator's page: registration by hand, invitations, key rotation. |
 | `/api/v1/platforms` | The same over REST. |

@@ -4,6 +4,8 @@ A teacher who comes from a platform is no user of the workspace. They are admitt
 no other, as an actor whose scope is their course.
 """
 
+from collections.abc import AsyncIterator
+
 from fastapi import Request
 from sqlalchemy import select
 
@@ -41,6 +43,15 @@ OPEN_TO_TEACHERS = {"/sessions/{session_id}", *(f"/assignments/{{assignment_id}}
 
 def allow_framing(request: Request, *platforms: Registration) -> None:
     guard.allow(request, "frame-ancestors", registrations.origins_of(*platforms))
+
+
+async def refusals_in_any_frame(request: Request) -> AsyncIterator[None]:
+    """A platform that we do not know must be able to show why. Such a page has nothing to press."""
+    try:
+        yield
+    except Exception:
+        guard.allow(request, "frame-ancestors", ["*"])
+        raise
 
 
 def is_framed(request: Request) -> bool:

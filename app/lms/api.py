@@ -1,9 +1,9 @@
 """Registering learning platforms over REST."""
 
-from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
+from app.accounts.routing import api_router
 from app.lms import invitations, registrations, signing
 from app.lms.registrations import Platform, Tool
 from app.lms.tables import Registration
@@ -11,7 +11,7 @@ from app.settings import Settings
 from app.web.context import Configuration, Transaction
 from app.web.lists import Listing
 
-router = APIRouter(prefix="/platforms", tags=["Learning platforms"])
+router = api_router("Learning platforms", prefix="/platforms")
 
 
 class RegisteredPlatform(Platform):
@@ -50,6 +50,7 @@ def invite_platform(actor: Caller, db: Transaction, settings: Configuration) -> 
 
 @router.post("/keys")
 def rotate_signing_keys(actor: Caller, db: Transaction, rotation: Rotation | None = None) -> Rotated:
+    """The keys serve every workspace, so this is for administrators of the first."""
     return Rotated(kid=signing.rotate(db, actor, withdraw=bool(rotation and rotation.withdraw)).id)
 
 

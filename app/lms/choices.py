@@ -8,7 +8,6 @@ from pydantic import BaseModel, Field, TypeAdapter
 from app.accounts import tokens
 from app.accounts.actor import Actor, Role
 from app.assignments import service as assignments
-from app.columns import now
 from app.database import Db
 from app.errors import InvalidError, NotFoundError
 from app.instruments import service as instruments
@@ -16,7 +15,7 @@ from app.instruments.documents import validated
 from app.instruments.fields import Name
 from app.instruments.instrument import Instrument
 from app.instruments.tables import Published
-from app.lms import signing
+from app.lms import grades, signing
 from app.lms.messages import LINKING, LTI, VERSION, Launch, Linking
 from app.lms.registrations import tool_at
 from app.lms.tables import Registration
@@ -24,7 +23,6 @@ from app.paging import Window
 from app.reports.summary import against_norms
 
 MOST_OFFERED = 200
-SCORE_MAXIMUM = 100
 
 
 class Choices(BaseModel, coerce_numbers_to_str=True):
@@ -86,13 +84,10 @@ def deep_link(
         }
         link = {"type": "ltiResourceLink", "title": title, "url": tool_at(public_url).launch_url, "custom": custom}
         graded = choices.grading != "none" and linking.accept_lineitem
-        items.append(link | ({"lineItem": {"scoreMaximum": SCORE_MAXIMUM, "label": title}} if graded else {}))
-    issued = int(now().timestamp()) - 10  # A platform whose clock is behind refuses a token from its future.
+        items.append(link | ({"lineItem": {"scoreMaximum": grades.MAXIMUM, "label": title}} if graded else {}))
     claims = {
         "iss": registration.client_id,
         "aud": registration.issuer,
-        "iat": issued,
-        "exp": issued + 600,
         "nonce": tokens.new(),
         f"{LTI}message_type": "LtiDeepLinkingResponse",
         f"{LTI}version": VERSION,

@@ -28,8 +28,10 @@ from app.sessions.tables import Session
 
 MAXIMUM = 100
 _SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
+SCOPES = [_SCOPE + name for name in ("lineitem", "result.readonly", "score")]
 _MEDIA = "application/vnd.ims.lis."
 _REFUSALS = 400, 409, 422
+_UNFINISHED = "cut_short", "out_of_time"
 
 
 class Score(NamedTuple):
@@ -61,13 +63,16 @@ def lane_of(kind: str, own_id: str) -> str:
 
 def score_of(assigned: Assigned, grading: str, tries: Sequence[Try]) -> Score:
     """Of the attempt that counts. A skill that is undetermined is not counted as mastered."""
-    counted = standings.counted(assigned.assignment, [one for one in tries if one.answered])
+    tries = [one for one in tries if one.answered]
+    if grading == "mastery":  # A retake that is cut short must not hide a grade that has yet to arrive.
+        tries = [one for one in tries if one.digest and one.digest["reason"] not in _UNFINISHED] or tries
+    counted = standings.counted(assigned.assignment, tries)
     if counted is None or counted.digest is None:
         raise NothingToSendError("No attempt with an answer is finished.")
     digest, document = counted.digest, assigned.instrument.document
     if grading != "mastery":
         return Score(1, digest["closed"])
-    if digest["reason"] in ("cut_short", "out_of_time"):
+    if digest["reason"] in _UNFINISHED:
         raise NothingToSendError("The attempt was cut short.")
     if not digest["conclusive"]:
         raise NothingToSendError("There is not enough evidence of what is mastered.")

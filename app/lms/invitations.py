@@ -13,7 +13,7 @@ from app.columns import now
 from app.database import Db
 from app.errors import ForbiddenError, InvalidError
 from app.instruments.documents import validated
-from app.lms import registrations
+from app.lms import grades, registrations, rosters
 from app.lms.messages import DEEP_LINKING, RESOURCE_LINK
 from app.lms.registrations import Address, Identifier, Platform, origin_of
 from app.lms.tables import Invitation, Registration
@@ -24,10 +24,7 @@ SPENT = "This invitation has been used or has expired. Ask Ascertain’s adminis
 
 _Shape = TypeVar("_Shape", bound=BaseModel)
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
-_SCOPES = [
-    *(f"https://purl.imsglobal.org/spec/lti-ags/scope/{name}" for name in ("lineitem", "result.readonly", "score")),
-    "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly",
-]
+_SCOPES = [*grades.SCOPES, rosters.SCOPE]
 
 
 class _Configuration(BaseModel):
@@ -57,18 +54,12 @@ def invite(db: Db, actor: Actor) -> str:
     return f"/lti/register?invitation={secret}"
 
 
-def find(db: Db, secret: str) -> Invitation:
-    invitation = db.scalar(select(Invitation).where(Invitation.secret_hash == tokens.digest(secret)))
-    if invitation is None:
-        raise ForbiddenError(SPENT)
-    return invitation
-
-
 def accept(
-    db: Db, outgoing: Outgoing, invitation: Invitation, configuration_url: str, token: str, origins: list[str]
+    db: Db, outgoing: Outgoing, secret: str, configuration_url: str, token: str, origins: list[str]
 ) -> Registration:
     """A failure leaves the invitation good for another try."""
-    if invitation.expires_at <= now():
+    invitation = db.scalar(select(Invitation).where(Invitation.secret_hash == tokens.digest(secret)))
+    if invitation is None or invitation.expires_at <= now():
         raise ForbiddenError(SPENT)
     if not configuration_url:
         raise InvalidError("This address is not one to open. Paste it into your platform, where it adds an LTI tool.")

@@ -1,7 +1,6 @@
 """The OpenID Connect login that comes before every launch. Each can end in one launch, in the browser that began it."""
 
 import hmac
-from collections.abc import Sequence
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -32,10 +31,11 @@ class Asked(BaseModel, str_max_length=8000):
     lti_storage_target: str | None = Field(default=None, description="The platform's frame that keeps values for us.")
 
 
-def registration_for(candidates: Sequence[Registration], asked: Asked) -> Registration:
-    """Among those of the issuer. A platform need not name the client id."""
+def registration_for(db: Db, asked: Asked) -> Registration:
+    """A platform need not name the client id."""
     if not (asked.iss and asked.login_hint):
         raise InvalidError("This address is for a learning platform to call. Open the activity from your course.")
+    candidates = registrations.of_issuer(db, asked.iss)
     found = [one for one in candidates if one.client_id == (asked.client_id or one.client_id)]
     if len(found) > 1:
         found = [one for one in found if asked.lti_deployment_id in one.deployments]
@@ -101,7 +101,7 @@ def finish(db: Db, outgoing: Outgoing, login: Login, registration: Registration,
     if not is_proof(login, proof):
         raise InvalidError(
             "This launch was begun in another browser, or this one has lost its cookie. Open the activity again. "
-            "If this keeps happening, ask your teacher to set the activity to open in a new window."
+            "If this keeps happening, ask the platform’s administrator to have the tool open in a new window."
         )
     launch = Launch.read(verifying.verified(outgoing, registration, token, login.nonce))
     if not db.scalar(delete(Login).where(Login.id == login.id).returning(Login.id)):

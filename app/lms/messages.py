@@ -32,6 +32,8 @@ def tidy(text: object) -> str | None:
 
 
 Text = Annotated[str | None, BeforeValidator(tidy)]
+_Service = Annotated[Address | None, BeforeValidator(lambda url: None if str(url).startswith("$") else url)]
+"""Moodle makes these from variables. One that it did not expand costs the service, and not the launch."""
 
 
 def course_roles(roles: Collection[str]) -> set[str]:
@@ -53,6 +55,16 @@ class _Claim(BaseModel):
         }
 
 
+class Named(_Claim):
+    name: Text = None
+    given_name: Text = None
+    family_name: Text = None
+
+    @property
+    def person(self) -> str | None:
+        return self.name or tidy(f"{self.given_name or ''} {self.family_name or ''}")
+
+
 class Titled(_Claim):
     id: Identifier
     title: Text = None
@@ -68,23 +80,20 @@ class Linking(_Claim):
 
 class Grading(_Claim):
     scope: list[str] = []
-    lineitem: Address | None = None
-    lineitems: Address | None = None
+    lineitem: _Service = None
+    lineitems: _Service = None
 
 
 class Roster(_Claim):
-    context_memberships_url: Address | None = None
+    context_memberships_url: _Service = None
 
 
-class Launch(_Claim):
+class Launch(Named):
     kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = Field(alias=f"{LTI}message_type")
     version: Literal["1.3.0"] = Field(alias=f"{LTI}version")
     deployment_id: Identifier = Field(alias=f"{LTI}deployment_id")
     sub: Identifier
     roles: list[str] = Field(alias=f"{LTI}roles")
-    name: Text = None
-    given_name: Text = None
-    family_name: Text = None
     context: Titled | None = Field(default=None, alias=f"{LTI}context")
     link: Titled | None = Field(default=None, alias=f"{LTI}resource_link")
     custom: dict[str, Any] = Field(default={}, alias=f"{LTI}custom")
@@ -106,10 +115,6 @@ class Launch(_Claim):
 
     def as_claims(self) -> dict[str, Any]:
         return self.model_dump(by_alias=True)
-
-    @property
-    def person(self) -> str | None:
-        return self.name or tidy(f"{self.given_name or ''} {self.family_name or ''}")
 
     @property
     def teaches(self) -> bool:

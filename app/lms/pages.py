@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from app.database import Db
 from app.errors import ForbiddenError, InvalidError
-from app.lms import access, choices, courses, invitations, logins, passes, registrations, rosters, signing, verifying
+from app.lms import access, choices, courses, invitations, logins, passes, registrations, rosters, signing
 from app.lms.logins import Asked
 from app.lms.messages import DEEP_LINKING, Launch
 from app.lms.registrations import origin_of
@@ -21,11 +21,14 @@ from app.web import cookies, guard
 from app.web.context import Configuration, Transaction
 from app.web.pages import Page, Pages
 
-router = APIRouter(prefix="/lti", include_in_schema=False)
+router = APIRouter(prefix="/lti", include_in_schema=False, dependencies=[Depends(access.refusals_in_any_frame)])
+
+_OWN_STORAGE = "_self"
+"""In place of a frame of the platform's: our frame's own session storage, which needs neither HTTPS nor cookies."""
 
 
 class Answered(BaseModel):
-    """What the platform posts. `proof` is added by our own page, from what the platform kept for it."""
+    """What the platform posts. `proof` is added by our own page, from what was kept in place of a cookie."""
 
     state: str = ""
     id_token: str = ""
@@ -58,20 +61,17 @@ def register(
     openid_configuration: str = "",
     registration_token: str = "",
 ) -> Response:
-    invited = invitations.find(db, invitation)
     # A school's Canvas is not at its issuer's address. The page that sent the browser here is.
     addresses = openid_configuration, page.request.headers.get("referer", "")
     origins = [*dict.fromkeys(filter(None, map(origin_of, addresses)))]
     guard.allow(page.request, "frame-ancestors", origins)
-    made = invitations.accept(db, Outgoing(settings), invited, openid_configuration, registration_token, origins)
+    made = invitations.accept(db, Outgoing(settings), invitation, openid_configuration, registration_token, origins)
     return page.show("lms/registered.html", registration=made)
 
 
 @router.get("/login")
 def login(page: Pages, db: Transaction, settings: Configuration, asked: Annotated[Asked, Query()]) -> Response:
-    candidates = registrations.of_issuer(db, asked.iss)
-    access.allow_framing(page.request, *candidates)
-    registration = logins.registration_for(candidates, asked)
+    registration = logins.registration_for(db, asked)
     access.allow_framing(page.request, registration)
     begun, proof = logins.begin(db, registration, asked, settings.public_url)
     onward = logins.authorization_url(registration, begun, settings.public_url)
@@ -97,7 +97,10 @@ def check_cookie(state: str, page: Pages, db: Transaction, settings: Configurati
     if logins.is_proof(begun, cookies.framed(page.request, _cookie(begun))):
         return page.go(logins.authorization_url(registration, begun, settings.public_url))
     again = {name: value for name, value in begun.asked.items() if name != "lti_storage_target"}
-    return page.show("lms/window.html", address=f"/lti/login?{urlencode(again)}", once=False)
+    address = f"/lti/login?{urlencode(again)}"
+    if begun.asked.get("lti_storage_target") != _OWN_STORAGE:
+        return page.go(f"{address}&lti_storage_target={_OWN_STORAGE}")
+    return page.show("lms/window.html", address=address, once=False)
 
 
 @router.get("/launch")
@@ -108,7 +111,6 @@ def opened_by_hand() -> Response:
 @router.post("/launch")
 def launch(page: Pages, db: Transaction, settings: Configuration, sent: Annotated[Answered, Form()]) -> Response:
     request = page.request
-    access.allow_framing(request, *registrations.of_issuer(db, verifying.claimed_issuer(sent.id_token)))
     if not (sent.state or sent.id_token or sent.error):
         raise InvalidError("This is no LTI 1.3 launch. Ask the platform’s administrator to set the LTI version to 1.3.")
     begun, registration = logins.find(db, sent.state)

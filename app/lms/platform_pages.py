@@ -1,14 +1,13 @@
-"""The administrator's pages for learning platforms, and the button that reads a roster."""
+"""The administrator's pages for learning platforms."""
 
 from fastapi import Response
 from pydantic import ValidationError
 
 from app.accounts.access import SignedIn
-from app.assignments import access
-from app.errors import InvalidError, NotFoundError
-from app.lms import invitations, registrations, rosters, signing
+from app.errors import InvalidError
+from app.lms import invitations, registrations, signing
 from app.lms.registrations import Platform
-from app.lms.tables import Course, Registration
+from app.lms.tables import Registration
 from app.web.context import Transaction
 from app.web.pages import Page, Pages, page_router
 
@@ -19,7 +18,8 @@ _LISTS = "deployments", "origins"
 
 @router.get("/platforms")
 def platforms(page: Pages, actor: SignedIn, db: Transaction) -> Response:
-    return page.show("lms/platforms.html", platforms=registrations.listed(db, actor), overlap=signing.OVERLAP)
+    listed, rotates = registrations.listed(db, actor), signing.may_rotate(actor)
+    return page.show("lms/platforms.html", platforms=listed, rotates=rotates, overlap=signing.OVERLAP)
 
 
 @router.post("/platforms/invitations")
@@ -62,15 +62,6 @@ def change(platform_id: str, page: Pages, actor: SignedIn, db: Transaction) -> R
     except InvalidError as error:
         return _show_form(page, registration, error)
     return page.go("/platforms", f"{registration.name} is saved.")
-
-
-@router.post("/assignments/{assignment_id}/roster")
-def sync_roster(assignment_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
-    course = db.get(Course, access.find(db, actor, assignment_id).group.id)
-    if course is None or not course.roster_url:
-        raise NotFoundError("No learning platform offers a roster of this class.")
-    rosters.request(db, course, even_if_fresh=True)
-    return page.go(f"/assignments/{assignment_id}/monitor", "The roster is being read. Changes show here in a moment.")
 
 
 def _posted(page: Page) -> Platform:

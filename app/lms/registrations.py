@@ -100,7 +100,7 @@ def create(db: Db, actor: Actor, platform: Platform) -> Registration:
 
 
 def add(db: Db, workspace_id: str, platform: Platform) -> Registration:
-    _must_be_new(db, platform)
+    _must_be_new(db, workspace_id, platform)
     signing.current(db)
     db.add(registration := Registration(workspace_id=workspace_id, **platform.model_dump()))
     db.flush()
@@ -112,12 +112,17 @@ def change(db: Db, actor: Actor, registration_id: str, platform: Platform) -> Re
 
 
 def revise(db: Db, registration: Registration, platform: Platform) -> Registration:
-    _must_be_new(db, platform, registration)
+    _must_be_new(db, registration.workspace_id, platform, registration)
     for column, value in platform:
         setattr(registration, column, value)
     return registration
 
 
-def _must_be_new(db: Db, platform: Platform, but: Registration | None = None) -> None:
+def _must_be_new(db: Db, workspace_id: str, platform: Platform, but: Registration | None = None) -> None:
     if any(one.client_id == platform.client_id and one is not but for one in of_issuer(db, platform.issuer)):
         raise InvalidError("This issuer is already registered with this client id.", "client_id")
+    # All workspaces sign with the same keys, and a request for a token names only the client id. With another's,
+    # under any issuer, a workspace could read that one's rosters and write its grades.
+    foreign = Registration.client_id == platform.client_id, Registration.workspace_id != workspace_id
+    if db.scalar(select(Registration.id).where(*foreign).limit(1)):
+        raise InvalidError("Another workspace has this client id. Add the tool anew, to get another.", "client_id")

@@ -1,18 +1,17 @@
 """A course's students, by Names and Role Provisioning Services. It is read through the outbox, so no launch waits."""
 
-import html
 from datetime import timedelta
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ValidationError
 from sqlalchemy import select
 
-from app.accounts.actor import Actor, Role
 from app.classes import service as classes
 from app.columns import now
 from app.database import Database, Db
 from app.groups.service import Person
 from app.groups.tables import Group, Subject
-from app.lms.messages import TEACHING, Text, course_roles, tidy
+from app.lms.choices import acting_for
+from app.lms.messages import TEACHING, Named, course_roles
 from app.lms.tables import Course, Registration
 from app.lms.tokens import Services
 from app.outbox import queue
@@ -21,31 +20,20 @@ from app.outbox.outgoing import CallError, Outgoing
 from app.outbox.tables import Delivery
 from app.wording import counted
 
-_SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
+SCOPE = "https://purl.imsglobal.org/spec/lti-nrps/scope/contextmembership.readonly"
 _MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
 FRESH = timedelta(minutes=5)
 
 
-class _Member(BaseModel):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
+class _Member(Named):
     user_id: str
-    roles: list[str] = []
+    roles: tuple[str, ...] = ()
     status: str | None = None
-    name: Text = None
-    given_name: Text = None
-    family_name: Text = None
 
     @property
     def learns(self) -> bool:
         roles = course_roles(self.roles)
         return "Learner" in roles and not roles & TEACHING and (self.status or "Active") == "Active"
-
-    @property
-    def person(self) -> Person:
-        """Moodle escapes names as if for a page."""
-        name = html.unescape(self.name or f"{self.given_name or ''} {self.family_name or ''}")
-        return Person(external_id=self.user_id, name=tidy(name))
 
 
 class _Page(BaseModel):
@@ -68,17 +56,16 @@ def read(database: Database, outgoing: Outgoing, delivery: Delivery) -> str:
         course = _course(db, delivery)
         services = Services(database, outgoing, db.get_one(Registration, course.registration_id))
     try:
-        pages = services.get(course.roster_url or "", _SCOPE, _MEDIA_TYPE)
+        pages = services.get(course.roster_url or "", SCOPE, _MEDIA_TYPE)
         members = [member for page in pages for member in _Page.model_validate(page).members]
-        learners = {member.user_id: member.person for member in members if member.learns}
+        learners = {one.user_id: Person(external_id=one.user_id, name=one.person) for one in members if one.learns}
     except ValidationError as error:
         raise CallError("The platform's reply is not a roster.") from error
     if not members:
         raise NothingToSendError("The platform listed nobody, not even a teacher, so nothing was changed.")
     with database.transaction() as db:
         course = _course(db, delivery)
-        platform = Actor(delivery.workspace_id, None, services.registration.name, Role.ADMINISTRATOR)
-        added = classes.enrol(db, platform, course.group_id, [*learners.values()]).added
+        added = classes.enrol(db, acting_for(services.registration), course.group_id, [*learners.values()]).added
         # Someone who first launched while the pages were being read may not be on them.
         known = Subject.group_id == course.group_id, Subject.active, Subject.created_at < began
         present = db.scalars(select(Subject).where(*known, Subject.external_id.is_not(None)))

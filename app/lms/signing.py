@@ -10,17 +10,23 @@ from joserfc.jwk import RSAKey
 from sqlalchemy import delete, or_, select
 
 from app.accounts.actor import Actor
+from app.accounts.workspaces import FIRST_ID
 from app.columns import now
 from app.database import Db
+from app.errors import ForbiddenError
 from app.lms.tables import SigningKey
 
 ALGORITHM = "RS256"
 OVERLAP = timedelta(days=7)
+_VALID_SECONDS = 300
+_BACKDATED_SECONDS = 10
+"""Platforms refuse a token from even slightly in their future."""
 
 
 def sign(db: Db, claims: dict[str, Any]) -> str:
-    key = current(db)
-    return jwt.encode({"alg": ALGORITHM, "kid": key.id}, claims, _loaded(key))
+    key, moment = current(db), int(now().timestamp())
+    times = {"iat": moment - _BACKDATED_SECONDS, "exp": moment + _VALID_SECONDS}
+    return jwt.encode({"alg": ALGORITHM, "kid": key.id}, claims | times, _loaded(key))
 
 
 def current(db: Db) -> SigningKey:
@@ -35,9 +41,14 @@ def jwks(db: Db) -> dict[str, Any]:
     return {"keys": [key | {"alg": ALGORITHM, "use": "sig"} for key in public]}
 
 
+def may_rotate(actor: Actor) -> bool:
+    return actor.administers and actor.workspace_id == FIRST_ID
+
+
 def rotate(db: Db, actor: Actor, *, withdraw: bool = False) -> SigningKey:
     """The key that signs from now on. With `withdraw`, for keys that have leaked, no earlier one stays published."""
-    actor.must_administer()
+    if not may_rotate(actor):
+        raise ForbiddenError("The keys serve every workspace, so only the first one’s administrators can rotate them.")
     current(db).retired_at = now()
     db.execute(delete(SigningKey) if withdraw else delete(SigningKey).where(SigningKey.retired_at <= now() - OVERLAP))
     return current(db)

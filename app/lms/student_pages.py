@@ -16,7 +16,9 @@ from app.sessions.examinee import Posted
 from app.web.context import Transaction
 from app.web.pages import Pages
 
-router = APIRouter(prefix="/lti/sit/{secret}", include_in_schema=False)
+router = APIRouter(
+    prefix="/lti/sit/{secret}", include_in_schema=False, dependencies=[Depends(access.refusals_in_any_frame)]
+)
 
 
 def _seat(secret: str, request: Request, db: Transaction) -> Seat:

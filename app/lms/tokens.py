@@ -3,7 +3,6 @@
 import re
 import secrets
 import threading
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -17,9 +16,8 @@ from app.lms import signing
 from app.lms.tables import Registration
 from app.outbox.outgoing import CallError, Outgoing, Reply, address, json_of
 
-_BACKDATED_SECONDS = 10
-"""Platforms refuse an assertion from even slightly in their future."""
-_ASSERTION_SECONDS = 300
+_USUAL_SECONDS = 300
+"""For a token that does not say how long it lasts."""
 _MOST_PAGES = 1000
 _LINK = re.compile(r"<([^>]*)>[^<]*?\brel\s*=\s*[\"“]?([\w ]*)", re.IGNORECASE)
 """Moodle's gradebook puts typographic quotes around the relation."""
@@ -83,13 +81,11 @@ class Services:
         return call(fresh)
 
     def _token(self, scope: str) -> _Token:
-        platform, moment = self.registration, int(time.time())
+        platform = self.registration
         claims = {
             "iss": platform.client_id,
             "sub": platform.client_id,
             "aud": platform.audience or platform.token_url,
-            "iat": moment - _BACKDATED_SECONDS,
-            "exp": moment + _ASSERTION_SECONDS,
             "jti": secrets.token_urlsafe(),
         }
         with self.database.transaction() as db:
@@ -103,7 +99,7 @@ class Services:
         reply = self.outgoing.call("POST", platform.token_url, headers={"Accept": "application/json"}, data=form)
         try:
             given = json_of(reply)
-            return _Token(given["access_token"], float(given.get("expires_in") or _ASSERTION_SECONDS))
+            return _Token(given["access_token"], float(given.get("expires_in") or _USUAL_SECONDS))
         except CallError as error:
             remedy = " Check that it has the tool active with this service, and can fetch our keys."
             raise CallError(f"The platform gave no token. {error}{remedy * reply.is_client_error}") from error

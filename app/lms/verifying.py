@@ -29,14 +29,6 @@ _resting: TTLCache[tuple[str, str], str] = TTLCache(1000, REST_SECONDS)
 _lock = Lock()
 
 
-def claimed_issuer(token: str) -> str:
-    """Not to be trusted."""
-    with suppress(InvalidError):
-        issuer = str(_opened(token)[1].get("iss"))
-        return issuer if issuer.isprintable() else ""
-    return ""
-
-
 def verified(outgoing: Outgoing, registration: Registration, token: str, nonce: str) -> dict[str, Any]:
     signed, claims = _opened(token)
     if signed.protected.get("alg") != ALGORITHM:

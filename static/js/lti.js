@@ -1,10 +1,11 @@
-// The steps of a launch that need a script: values kept by the platform's window, forms that send themselves,
+// The steps of a launch that need a script: values kept in place of a cookie, forms that send themselves,
 // and telling the platform that registration is over.
 const PATIENCE_MS = 2000;
 
 const platform = window.parent === window ? window.opener : window.parent;
 const step = document.querySelector("[data-step]");
 const { frame, origin, state } = step.dataset;
+const key = `ascertain_${state}`;
 
 function keeper() {
   try {
@@ -14,11 +15,21 @@ function keeper() {
   }
 }
 
-// The platform's reply, or null if it refuses or stays silent.
+function askOurselves({ value }) {
+  try {
+    if (value) sessionStorage.setItem(key, value);
+    return { value: sessionStorage.getItem(key) };
+  } catch {
+    return null; // The browser gives this frame no storage.
+  }
+}
+
+// The keeper's reply, or null if it refuses or stays silent.
 function ask(subject, more = {}) {
+  if (frame === "_self") return askOurselves(more);
   const target = keeper();
   if (!target) return null;
-  const message = { subject, message_id: `${subject} ${state}`, key: `ascertain_${state}`, ...more };
+  const message = { subject, message_id: `${subject} ${state}`, key, ...more };
   return new Promise((resolve) => {
     addEventListener("message", ({ data, origin: from }) => {
       if (from === origin && data?.subject === `${subject}.response` && data.message_id === message.message_id) {

@@ -17,12 +17,17 @@ def server(database_url, monkeypatch):
 
 
 @pytest.fixture(scope="package")
-def chromium():
+def launch_chromium():
     path = os.environ.get("ASCERTAIN_TEST_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
         pytest.skip("needs Chromium: put it on PATH, or set ASCERTAIN_TEST_CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield lambda *flags: playwright.chromium.launch(executable_path=path, args=[*flags])
+
+
+@pytest.fixture(scope="package")
+def chromium(launch_chromium):
+    return launch_chromium()
 
 
 @pytest.fixture

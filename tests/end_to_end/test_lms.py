@@ -69,14 +69,14 @@ def finish(place, number=1):
     expect(place.get_by_text("Your answers are saved")).to_be_visible()
 
 
-def losing_cookies(page, platform):
-    """Safari may refuse a frame even a partitioned cookie. Here they are gone before the platform answers."""
+def losing_cookies(page, before):
+    """Safari may refuse a frame even a partitioned cookie. Here they are gone before a certain request."""
 
     def forget(route):
         page.context.clear_cookies()
         route.continue_()
 
-    page.route(f"{platform.auth_url}?*", forget)
+    page.route(before, forget)
     return page
 
 
@@ -89,7 +89,7 @@ def refusing_cookies(page, school):
         route.fulfill(response=reply, headers={k: v for k, v in reply.headers.items() if k != "set-cookie"})
 
     page.route(f"{school.url}/lti/login", refuse)
-    return page
+    return losing_cookies(page, f"{school.url}/static/js/lti.js")  # That of its second try.
 
 
 def test_an_ordinary_third_party_cookie_does_not_get_through(platform, new_page):
@@ -132,7 +132,7 @@ def test_register_link_launch_answer_grade_roster_and_report(school, platform, n
 @pytest.mark.parametrize("target", ["_parent", "post_message_forwarding"])
 def test_with_no_cookie_at_all_the_platform_keeps_the_state(school, platform, new_page, target):
     activity, platform.storage_target = school.register().link(), target
-    student, teacher = (losing_cookies(new_page(), platform) for _ in range(2))
+    student, teacher = (losing_cookies(new_page(), f"{platform.auth_url}?*") for _ in range(2))
     answer(opened(student, platform, "11", activity), 1)
     assert student.context.cookies() == []
     with teacher.context.expect_page() as window:
@@ -140,8 +140,21 @@ def test_with_no_cookie_at_all_the_platform_keeps_the_state(school, platform, ne
     expect(window.value.get_by_text("Student 1").first).to_be_visible()
 
 
+def test_with_no_cookie_and_no_help_picking_and_answering_stay_in_the_frame(school, platform, launch_chromium):
+    school.register()
+    # Playwright switches off the storage that Chrome usually gives such a frame.
+    with launch_chromium("--disable-features=None") as browser:
+        teacher, student = (refusing_cookies(browser.new_page(), school) for _ in range(2))
+        frame = opened(teacher, platform, TEACHER)
+        frame.get_by_role("button", name="Add to the course").click()
+        at(frame, "Added: Sample")
+        answer(opened(student, platform, "11", *platform.course.activities), 1)
+        assert (student.context.cookies(), platform.refusals) == ([], [])
+
+
 def test_with_neither_cookie_nor_storage_the_test_opens_in_a_new_window(school, platform, new_page):
     activity, student = school.register().link(), refusing_cookies(new_page(), school)
+    student.add_init_script("delete window.sessionStorage")
     with student.context.expect_page() as window:
         opened(student, platform, "11", activity).get_by_role("link", name="Open in a new window").click()
     answer(window.value, 1)

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 from tests.end_to_end import test_lms
 from tests.end_to_end.test_accessibility import faults_of
+from tests.platform.school import soup
 
 loopback_is_allowed, tool = test_lms.loopback_is_allowed, test_lms.tool
 platform, school = test_lms.platform, test_lms.school
@@ -26,6 +27,7 @@ def test_the_pages_of_a_launch_are_accessible(school, platform, new_page):
     check(launch("11", school.link(minutes="5")), "Before you start")
     check(launch("2", school.link()), "Quiz")
     check(page.url.replace("/monitor", "/grades"), "Quiz")
-    begun = platform.begin(school.new_browser(), "11", school.link())
-    check(f"{school.url}/lti/login/{begun['state']}", "Continue in a new window")
+    fields = platform.login_fields("11", school.link()) | {"lti_storage_target": "_self"}
+    kept = soup(school.new_browser().post(f"{school.url}/lti/login", data=fields)).select_one("[data-step=keep]")
+    check(school.url + kept["href"], "Continue in a new window")
     assert faults == []

@@ -69,6 +69,16 @@ def test_the_share_of_a_poset_leaves_its_bottom_out(holds, reason, conclusive, s
         assert grades.score_of(assigned, "mastery", tries).share == share
 
 
+@pytest.mark.parametrize("counting", ["first", "last", "best"])
+def test_an_attempt_that_ran_out_of_time_hides_no_finished_one(counting):
+    assigned = Assigned(Assignment(counting=counting), None, samples.instrument(samples.two_skills()))
+    skills = list(assigned.instrument.names)
+    late = {"holds": skills, "reason": "out_of_time", "conclusive": True, "closed": None}
+    digests = late, late | {"holds": skills[:1], "reason": "probability"}, late
+    tries = [Try(1, "s", "closed", 3, None, None, None, None, digest) for digest in digests]
+    assert grades.score_of(assigned, "mastery", tries).share == 0.5
+
+
 def test_a_rescoring_sends_the_grade_again(linked, post):
     group = linked("mastery")
     log = group.take(0, 0)

@@ -141,7 +141,7 @@ def test_a_pass_runs_out_and_says_so_in_the_frame(tool, school, person):
     with tool.state.database.transaction() as db:
         db.execute(update(Pass).values(expires_at=now() - timedelta(seconds=1)))
     late = school.browser.get(page.url)
-    assert (late.status_code, framers(late)) == (403, school.platform.url)
+    assert (late.status_code, framers(late)) == (403, school.platform.url if person == TEACHER else "*")
     assert "open the activity again" in late.text
 
 
@@ -166,12 +166,13 @@ def test_only_a_role_in_the_course_opens_its_results(school, roles, leads_to):
     assert (page.status_code, page.url.path[: len(leads_to)]) == (200, leads_to)
 
 
-def test_a_frame_that_keeps_no_cookie_is_offered_a_window_before_the_hint_is_spent(school):
+def test_a_frame_that_keeps_no_cookie_tries_its_storage_and_then_a_window_before_the_hint_is_spent(school):
     platform, browser = school.platform, school.new_browser()
     fields = platform.login_fields(STUDENT, school.link())
     check = browser.post("/lti/login", data=fields, headers=FRAMED, follow_redirects=False).headers["location"]
     assert browser.get(check, follow_redirects=False).headers["location"].startswith(platform.auth_url)
-    offer = school.new_browser().get(check)
+    kept = soup(school.new_browser().get(check)).select_one("[data-step=keep][data-frame=_self]")
+    offer = school.new_browser().get(kept["href"])
     assert framers(offer) == platform.url
     onward = browser.get(soup(offer).select_one("[target=_blank]")["href"], follow_redirects=False).next_request.url
     address, answer = platform.authorize(dict(onward.params))
@@ -193,11 +194,11 @@ def test_a_proof_from_the_platforms_storage_counts_only_from_our_own_page(school
     assert school.new_browser().get(link["href"]).status_code == 403
 
 
-def test_an_unregistered_site_frames_nothing_and_is_sent_nowhere(school):
+def test_an_unregistered_site_frames_only_the_refusal_and_is_sent_nowhere(school):
     fields, browser = school.platform.login_fields(STUDENT, school.link()), school.new_browser()
     stranger = browser.post("/lti/login", data=fields | {"iss": "https://elsewhere.example.org"})
-    assert (stranger.status_code, framers(stranger)) == (422, "'none'")
+    assert (stranger.status_code, framers(stranger)) == (422, "*")
+    assert not soup(stranger).select("form, button, a[href^='/']")
     mistaken = browser.post("/lti/login", data=fields | {"client_id": "another"})
-    assert framers(mistaken) == school.platform.url
     assert "with the client id another" in mistaken.text
     assert browser.post("/lti/login", data=fields | {"target_link_uri": "https://example.org/"}).status_code == 422

@@ -85,6 +85,11 @@ def test_changed_choices_hold_and_missing_ones_change_nothing(school):
     assert assignment(school, activity, claims={LTI + "custom": []}) == changed
 
 
+def test_a_service_address_left_as_a_variable_does_not_stop_a_launch(school):
+    claims = {"https://purl.imsglobal.org/spec/lti-ags/claim/endpoint": {"lineitem": "$LineItem.url"}}
+    assert heading(school.launch(STUDENT, school.link(), claims=claims)) == "Question 1"
+
+
 def test_another_instrument_or_a_copied_course_starts_afresh(school):
     activity = school.link()
     first, copied = assignment(school, activity), assignment(school, activity, course=Course("5", "Copy"))

@@ -37,14 +37,15 @@ def test_an_invitation_survives_a_failure_and_registers_once(unregistered):
     school, platform, url = unregistered, unregistered.platform, invitation(unregistered)
     platform.down = True
     failed = register(school, url)
-    assert (failed.status_code, framers(failed)) == (422, platform.url)
+    assert (failed.status_code, framers(failed)) == (422, "*")
     platform.down, platform.audience = False, "https://audience.example.org"
     assert soup(register(school, url)).select_one("[data-step=close]")
     made = school.api.get("/platforms").json()["items"][0]
     assert (made["deployments"], made["audience"]) == ([platform.deployment_id], platform.audience)
     assert "email" not in platform.claims
     assert school.launch(STUDENT, school.link()).status_code == 200
-    assert register(school, url).status_code == 403
+    spent = register(school, url)
+    assert (spent.status_code, framers(spent)) == (403, "*")
 
 
 def test_registering_again_updates_the_registration(school):
@@ -106,6 +107,23 @@ def test_registering_by_hand_is_for_the_workspaces_administrators(browser_of):
     assert {examiner.submit(f"/platforms{tail}", **TYPED).status_code for tail in ("", "/keys", "/invitations")} == {
         403
     }
+
+
+def test_a_workspace_cannot_sign_as_anothers_client_or_rotate_the_keys_of_all(browser_of):
+    administrator, neighbour = browser_of("administrator"), browser_of("administrator", "Elsewhere")
+    administrator.submit("/platforms", **TYPED)
+    disguised = TYPED | {"issuer": "https://other.example.org"}
+    own = soup(neighbour.submit("/platforms", **disguised | {"client_id": "own"})).select_one("tbody a")["href"]
+    for address in ("/platforms", own):
+        assert "Another workspace has this client id" in neighbour.submit(address, **disguised).text
+    assert administrator.submit("/platforms", **disguised).status_code == 200
+    assert [one.submit("/platforms/keys").status_code for one in (administrator, neighbour)] == [200, 403]
+    assert ["Rotate the keys" in one.get("/platforms").text for one in (administrator, neighbour)] == [True, False]
+
+
+def test_a_repeated_request_makes_one_invitation(api):
+    first, again = (api.post("/api/v1/platforms/invitations", headers={"Idempotency-Key": "a"}) for _ in range(2))
+    assert first.json()["url"] == again.json()["url"]
 
 
 def test_keys_are_published_before_they_sign_and_for_a_while_after(api, transaction):

@@ -92,7 +92,7 @@ def batch_rows(api: httpx2.Client, browser: httpx2.Client, size: int) -> Iterato
     document = {"kind": "pooling", "title": "Batch", "specimens": specimens, "assay": assay}
     instrument = api.post("/instruments", json=document).raise_for_status().json()["id"]
     view = api.post("/sessions", json={"instrument": instrument}).raise_for_status().json()
-    page, times = f"/sessions/{view['id']}", []
+    page, times = f"/sessions/{view['id']}", list[float]()
     yield Row(f"Worklist page, {size} specimens", typical(lambda: browser.get(page).raise_for_status(), 5))
     while not view["done"]:
         results = [

@@ -8,7 +8,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 
 from alembic import command
@@ -103,6 +103,18 @@ def upsert(db: Db, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
     return sqlite.insert(table) if db.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
 
 
+def leave_no_trace(db: Db) -> None:
+    """After the commit, empty SQLite's write-ahead log of what was deleted, unless a reader holds it for a second."""
+    url = db.get_bind().engine.url
+
+    def empty_log(_: Db) -> None:
+        with suppress(sqlite3.OperationalError), closing(sqlite3.connect(str(url.database), timeout=1)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    if url.get_backend_name() == "sqlite":
+        event.listen(db, "after_commit", empty_log)
+
+
 def _from_json(text: str | bytes) -> object:
     """Pydantic's reader takes half the time, but refuses a lone surrogate, which the writer lets through."""
     try:
@@ -136,6 +148,7 @@ def _engine(address: str) -> Engine:
     @event.listens_for(engine, "connect")
     def make_durable(connection: sqlite3.Connection, _: object) -> None:
         connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON")
+        connection.execute("PRAGMA secure_delete=ON")
 
     return engine
 

@@ -16,6 +16,9 @@ from app.accounts import api as accounts_api
 from app.assignments import api as assignments_api
 from app.assignments import pages as assignments_pages
 from app.audit import api as audit_api
+from app.audit import pages as audit_pages
+from app.audit.access import audit
+from app.audit.recording import Viewings
 from app.calibration import api as calibration_api
 from app.calibration import pages as calibration_pages
 from app.classes import api as classes_api
@@ -54,7 +57,9 @@ from app.outbox.courier import Courier, Sender
 from app.outbox.outgoing import Outgoing
 from app.planning import api as planning_api
 from app.planning import pages as planning_pages
-from app.privacy import tables as _  # noqa: F401
+from app.privacy import api as privacy_api
+from app.privacy import pages as privacy_pages
+from app.privacy import retention
 from app.reports import api as reports_api
 from app.reports import pages as reports_pages
 from app.sessions import api as sessions_api
@@ -99,6 +104,8 @@ _API_ROUTERS = [
     webhooks_api.router,
     outbox_api.router,
     gradebook_api.router,
+    audit_api.router,
+    privacy_api.router,
 ]
 _PAGE_ROUTERS = [
     home_pages.router,
@@ -130,6 +137,8 @@ _PAGE_ROUTERS = [
     lms_pages.router,
     student_pages.router,
     platform_pages.router,
+    audit_pages.router,
+    privacy_pages.router,
 ]
 _SENDERS: dict[str, Sender] = {
     "grade": grades.send,
@@ -150,6 +159,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     with (
         running_jobs(app.state.database),
         in_background("sweep", sweep.keep_sweeping, app.state.database),
+        in_background("audit", app.state.viewings.keep_writing, app.state.database),
+        in_background("retention", retention.keep_applying, app.state.database),
         in_background("outbox", app.state.courier.run, app.state.database),
     ):
         yield
@@ -171,6 +182,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.state.database = Database(app.state.settings.database_url)
     app.state.courier = Courier(Outgoing(app.state.settings), _SENDERS, [grades.listen, sending.listen])
     app.state.teacher_or = teacher_or
+    app.state.audit, app.state.viewings = audit, Viewings()
     app.state.counter = Counter(app.state.database)
     app.add_middleware(RateLimit, factor=app.state.settings.rate_factor)
     app.add_middleware(Guard)

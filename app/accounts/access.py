@@ -1,4 +1,4 @@
-"""Who is making a request: `SignedIn` for pages, `Caller` for the API. Each costs one SELECT and no write.
+"""Who is making a request: `SignedIn` for pages, `Caller` for the API. Each puts it on the audit trail.
 
 The API never reads the cookie, which is why it needs no CSRF token.
 """
@@ -28,6 +28,7 @@ def _signed_in(request: Request, db: Transaction) -> Actor:
     if actor is None:
         raise UnauthenticatedError("Sign in first.")
     request.state.actor = actor
+    request.app.state.audit(request, db, actor)
     return actor
 
 
@@ -41,7 +42,9 @@ Secret = Annotated[str, Depends(_secret)]
 
 
 def _caller(request: Request, secret: Secret, db: Transaction) -> Actor:
-    return keys.holder(db, secret, writing=request.method not in ("GET", "HEAD"))
+    actor = keys.holder(db, secret, writing=request.method not in ("GET", "HEAD"))
+    request.app.state.audit(request, db, actor, secret)
+    return actor
 
 
 SignedIn = Annotated[Actor, Depends(_signed_in)]

@@ -23,6 +23,8 @@ class Scope:
     group_id: str
     session_ids: Select[str]
     has_roster: bool
+    teacher_id: str | None = None
+    """The platform's id, a colon, and its own id for the teacher."""
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from app.accounts.expiry import clear_expired
 from app.accounts.tables import KeptReply
 from app.columns import now
 from app.database import Db, upsert
-from app.errors import InvalidError
+from app.errors import ConflictError, InvalidError
 
 LIFETIME = timedelta(days=1)
 _NONCE = 12
@@ -35,6 +35,7 @@ class Attempt:
     api_key: str
     idempotency_key: str
     request: str
+    workspace_id: str | None = None
 
     def derived(self, purpose: str) -> bytes:
         return hmac.digest(self.api_key.encode(), f"{purpose}\n{self.idempotency_key}".encode(), "sha256")
@@ -54,13 +55,21 @@ def kept(db: Db, attempt: Attempt) -> Reply | None:
         return None
     if row.request_hash != attempt.request_hash:
         raise InvalidError("This Idempotency-Key was used for a different request. Give each request its own.")
+    if not row.sealed:
+        raise ConflictError("This request was carried out, but its reply has been erased with a subject's data.")
     return Reply(row.status, AESGCM(attempt.derived("cipher")).decrypt(row.sealed[:_NONCE], row.sealed[_NONCE:], None))
+
+
+def erase(db: Db, workspace_id: str) -> None:
+    """All of them, as none can be searched. Their rows stay, so that no request is carried out twice."""
+    db.execute(update(KeptReply).where(KeptReply.workspace_id == workspace_id).values(sealed=b""))
 
 
 def keep(db: Db, attempt: Attempt, reply: Reply) -> bool:
     """False if another attempt got there first. This waits for one that has not yet committed."""
     nonce = secrets.token_bytes(_NONCE)
     values = {
+        "workspace_id": attempt.workspace_id,
         "request_hash": attempt.request_hash,
         "status": reply.status,
         "sealed": nonce + AESGCM(attempt.derived("cipher")).encrypt(nonce, reply.body, None),

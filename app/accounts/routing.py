@@ -36,10 +36,10 @@ class _RepeatedError(Exception):
 
 
 async def _once(
-    request: Request, _: Caller, secret: Secret, db: Transaction, key: Annotated[str | None, _HEADER] = None
+    request: Request, actor: Caller, secret: Secret, db: Transaction, key: Annotated[str | None, _HEADER] = None
 ) -> None:
     if key:
-        attempt = Attempt(secret, key, await _digest(request))
+        attempt = Attempt(secret, key, await _digest(request), actor.workspace_id)
         request.state.once = db, attempt
         if await run_in_threadpool(replies.kept, db, attempt):
             raise _RepeatedError

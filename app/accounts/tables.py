@@ -97,9 +97,11 @@ class KeptReply(Base):
     __tablename__ = "kept_replies"
 
     id: Mapped[str] = mapped_column(primary_key=True)
+    workspace_id: Mapped[str | None]
     request_hash: Mapped[str]
     status: Mapped[int]
     sealed: Mapped[bytes]
+    """Empty once it has been erased."""
     expires_at: Mapped[datetime] = mapped_column(index=True)
 
 

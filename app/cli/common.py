@@ -62,9 +62,11 @@ def connected() -> Iterator[tuple[Database, Settings]]:
 
 
 @contextmanager
-def database() -> Iterator[tuple[Db, Settings]]:
-    """One transaction on the configured database, migrated first."""
+def database(action: Action = "changed") -> Iterator[tuple[Db, Settings]]:
+    """One transaction on the configured database, migrated first. If it writes or exports, that is audited."""
+    from app.audit import recording, routes
     with connected() as (store, settings):
         store.migrate()
         with store.transaction() as db:
-            yield db, settings
+            recording.watch_command(db, routes.meaning_of_command(action, sys.argv[1:]))
+        yield db, settings

@@ -7,6 +7,7 @@ import typer
 
 from app.cli import accounts, asking, calibrating, checking, comparing, converting, drafts, lti, serve, solving, studies
 from app.cli.backups import backup, restore
+from app.cli.subjects import subjects
 from app.errors import AscertainError
 
 cli = typer.Typer(
@@ -31,6 +32,7 @@ cli.command()(restore)
 cli.add_typer(drafts.drafts, name="drafts")
 cli.add_typer(accounts.keys, name="keys")
 cli.add_typer(lti.lti, name="lti")
+cli.add_typer(subjects, name="subjects")
 cli.add_typer(accounts.workspaces, name="workspaces")
 
 

@@ -98,5 +98,5 @@ def _teacher(request: Request, db: Db) -> Actor:
             "From a learning platform you can open the monitor and reports of the course that you last came from, "
             "and this page is not one of them."
         )
-    scope = Scope(group_id, sessions, ticket.details["has_roster"])
+    scope = Scope(group_id, sessions, ticket.details["has_roster"], ticket.details.get("teacher"))
     return Actor(registration.workspace_id, None, ticket.details["name"], Role.EXAMINER, scope=scope)

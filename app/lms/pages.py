@@ -212,6 +212,7 @@ def _lead_teacher(
         "group": activity.group_id,
         "assignment": activity.assignment_id,
         "name": message.person or "A teacher",
+        "teacher": f"{registration.id}:{message.sub}",
         "has_roster": bool(course.roster_url),
     }
     if has_cookies:

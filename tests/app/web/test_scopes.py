@@ -18,7 +18,8 @@ def reader(app, world):
 
 def everything(transaction):
     with transaction() as db:
-        return {name: db.execute(select(table)).all() for name, table in Base.metadata.tables.items()}
+        tables = [table for table in Base.metadata.sorted_tables if table.name != "audit_trail"]
+        return {table.name: db.execute(select(table)).all() for table in tables}
 
 
 def test_a_read_key_changes_nothing_and_gets_no_way_in_on_any_route(app, world, reader, transaction):

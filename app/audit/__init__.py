@@ -1,0 +1,1 @@
+"""The audit trail: who viewed, exported, changed or overrode what."""

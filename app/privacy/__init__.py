@@ -1,0 +1,1 @@
+"""Export and erasure of one subject, and the retention period."""

@@ -1,0 +1,1 @@
+from tests.app.assignments.conftest import class_of  # noqa: F401

@@ -103,11 +103,11 @@ def watch(db: Db, agent: Agent, meaning: Meaning, viewings: Viewings) -> None:
 
 
 def watch_command(db: Db, meaning: Meaning) -> None:
-    """Record a command if it changes or exports something."""
+    """Record a command if it changes something, or is said to view or export."""
     writes = _Writes(db)
 
     def committing() -> None:
-        if writes.happened(db) or meaning.action == "exported":
+        if writes.happened(db) or meaning.action in ("viewed", "exported"):
             agent = Agent(workspaces.first(db).id, None, "command")
             for thing, thing_id in db.info.get(_ABOUT) or [(meaning.thing, writes.named(meaning).thing_id)]:
                 record(db, agent, meaning._replace(thing=thing, thing_id=thing_id))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from app.audit.routes import Action
     from app.database import Database, Db
     from app.settings import Settings
 
@@ -65,8 +66,9 @@ def connected() -> Iterator[tuple[Database, Settings]]:
 def database(action: Action = "changed") -> Iterator[tuple[Db, Settings]]:
     """One transaction on the configured database, migrated first. If it writes or exports, that is audited."""
     from app.audit import recording, routes
+
     with connected() as (store, settings):
         store.migrate()
         with store.transaction() as db:
             recording.watch_command(db, routes.meaning_of_command(action, sys.argv[1:]))
-        yield db, settings
+            yield db, settings

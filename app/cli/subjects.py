@@ -55,7 +55,7 @@ def erase(
     from app.privacy import erasure
     from app.wording import counted
 
-    with database("erased") as (db, _):
+    with database("viewed" if confirm is None else "erased") as (db, _):
         actor = workspaces.command_line(db)
         if confirm is None:
             shown = erasure.preview(db, actor, records)

@@ -72,7 +72,7 @@ def get_retention(actor: Caller, db: Transaction) -> Period:
 
 @router.get("/retention/preview")
 def preview_retention(
-    days: Annotated[int, Query(ge=retention.FEWEST_DAYS, le=retention.MOST_DAYS)], actor: Caller, db: Transaction
+    actor: Caller, db: Transaction, days: Annotated[int, Query(ge=retention.FEWEST_DAYS, le=retention.MOST_DAYS)] = 365
 ) -> retention.Expiring:
     """What this period would delete now. Nothing is changed."""
     return retention.preview(db, actor, days)

@@ -10,28 +10,23 @@ from app.columns import Base
 from app.database import Db
 from app.groups.tables import Subject
 from app.lms.grades import lane_of
-from app.lms.tables import Grade, Login, Pass, Registration
+from app.lms.tables import Grade, Pass
 from app.outbox.tables import Delivery, Event
-from app.privacy.finding import Found
 from app.sessions.tables import Entry, Session, Share
 
 
-def remove(db: Db, workspace_id: str, records: Sequence[Found]) -> None:
+def remove(db: Db, workspace_id: str, ids: Sequence[str]) -> None:
     """Rows are locked before their children go, so that an answer or an attempt cannot slip in between."""
-    ids = [one.id for one in records]
     subjects = db.scalars(select(Subject.id).where(Subject.id.in_(ids)).with_for_update()).all()
     seats = db.scalars(select(Seat.id).where(Seat.subject_id.in_(subjects)).with_for_update()).all()
     attempts = db.scalars(select(Sitting.session_id).where(Sitting.seat_id.in_(seats))).all()
     theirs = select(Session.id).where(Session.id.in_([*ids, *attempts])).order_by(Session.id)
     sessions = db.scalars(theirs.with_for_update()).all()
-    platforms = select(Registration.id).where(Registration.workspace_id == workspace_id)
-    hints = [one.external_id for one in records if one.external_id]
     told_of = Delivery.payload[("data", "session")].as_string().in_(sessions)
     doomed: list[tuple[type[Base], ColumnElement[bool]]] = [
         (Event, Event.data["session"].as_string().in_(sessions)),
         (Delivery, (Delivery.workspace_id == workspace_id) & told_of),
         (Delivery, Delivery.lane.in_([lane_of("grade", seat) for seat in seats])),
-        (Login, Login.registration_id.in_(platforms) & Login.asked["login_hint"].as_string().in_(hints)),
         (Pass, Pass.details["seat"].as_string().in_(seats)),
         (Grade, Grade.seat_id.in_(seats)),
         (Sitting, Sitting.seat_id.in_(seats)),

@@ -4,11 +4,13 @@ import hashlib
 from collections.abc import Collection, Sequence
 
 from pydantic import BaseModel, Field
+from sqlalchemy import delete, select
 
 from app.accounts import replies, workspaces
 from app.accounts.actor import Actor
 from app.database import Db, leave_no_trace
 from app.errors import ConflictError, InvalidError
+from app.lms.tables import Login, Registration
 from app.privacy import deleting, finding, mentions
 from app.privacy.finding import Found
 
@@ -52,10 +54,18 @@ def erase(db: Db, actor: Actor, ids: Collection[str], confirmation: str, *, same
     edits = mentions.edits(db, actor.workspace_id, mentions.Labels(records))
     for edit in edits:
         edit()
-    deleting.remove(db, actor.workspace_id, records)
+    deleting.remove(db, actor.workspace_id, [one.id for one in records])
+    _end_launches(db, actor.workspace_id, records)
     replies.erase(db, actor.workspace_id)
     leave_no_trace(db)
     return Erased(records=len(records), sessions=_sessions(records), jobs=len(edits))
+
+
+def _end_launches(db: Db, workspace_id: str, records: Sequence[Found]) -> None:
+    """A platform's hint of who is launching is often its id for them."""
+    ours = Login.registration_id.in_(select(Registration.id).where(Registration.workspace_id == workspace_id))
+    theirs = Login.asked["login_hint"].as_string().in_([one.external_id for one in records if one.external_id])
+    db.execute(delete(Login).where(ours, theirs), execution_options={"synchronize_session": False})
 
 
 def _sessions(records: Sequence[Found]) -> int:

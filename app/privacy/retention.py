@@ -9,7 +9,7 @@ import threading
 from datetime import datetime, timedelta
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Select, delete, exists, func, select
+from sqlalchemy import Select, delete, exists, func, insert, select
 
 from app.accounts import workspaces
 from app.accounts.actor import Actor
@@ -17,7 +17,7 @@ from app.assignments.tables import Seat, Sitting
 from app.audit import recording
 from app.audit.routes import Meaning
 from app.columns import now
-from app.database import Database, Db, upsert
+from app.database import Database, Db
 from app.errors import InvalidError
 from app.groups.tables import Subject
 from app.jobs.tables import Job
@@ -68,7 +68,7 @@ def set_period(db: Db, actor: Actor, days: int | None, sessions: int = 0) -> Non
     workspaces.lock(db, actor.workspace_id)
     db.execute(delete(Retention).where(Retention.workspace_id == actor.workspace_id))
     if days is not None:
-        db.execute(upsert(db, Retention).values(workspace_id=actor.workspace_id, days=days))
+        db.execute(insert(Retention).values(workspace_id=actor.workspace_id, days=days))
 
 
 def keep_applying(database: Database, stopping: threading.Event) -> None:
@@ -100,7 +100,7 @@ def _delete_some(db: Db, workspace_id: str) -> bool:
     if ids := _due(db, workspace_id, found):
         for job in db.scalars(select(Job).where(Job.id.in_(ids))).all():
             mentions.empty(job)
-        deleting.remove(db, workspace_id, finding.described(db, workspace_id, ids))
+        deleting.remove(db, workspace_id, ids)
         agent = recording.Agent(workspace_id, None, "retention")
         recording.record(db, agent, Meaning("erased", "retention period", "subject"))
     return True

@@ -9,6 +9,9 @@ from app.accounts import access, workspaces
 from app.audit import recording, routes
 from app.audit.recording import Agent, Viewings
 from app.audit.tables import Act
+from tests.platform import fixtures
+
+tool, unregistered, school = fixtures.tool, fixtures.unregistered, fixtures.school
 
 NOT_FOR_STAFF = ("/t/", "/a/", "/sit/", "/join", "/lti/", "/sign-", "/healthz", "/docs", "/openapi", "/static")
 
@@ -112,3 +115,11 @@ def test_a_command_is_recorded_without_its_arguments(trail, command, database_ur
     command("keys", "list")
     [act] = trail()
     assert (act.via, act.operation, act.thing) == ("command", "ascertain keys create", "key")
+
+
+def test_a_platform_s_teacher_is_known_by_its_id_for_them(tool, school):
+    assignment = school.launch("2", school.link()).url.path.split("/")[2]
+    tool.state.viewings.write(tool.state.database)
+    with tool.state.database.transaction() as db:
+        act = db.scalars(select(Act).where(Act.via == "lms")).one()
+    assert (act.who.partition(":")[2], act.action, act.thing_id) == ("2", "viewed", assignment)

@@ -135,15 +135,15 @@ def test_the_commands_find_export_and_erase(taught, command, database_url, monke
     assert [act["action"] for act in api.get("/api/v1/audit?thing=subject").json()["items"]] == ["erased", "viewed", "exported", "viewed"]
 
 
-def test_a_retention_period_deletes_what_its_preview_said(app, api, taught, transaction, sitting_of, browser_of):
+def test_a_period_deletes_what_its_preview_said(app, api, taught, transaction, sitting_of, browser_of, api_of):
     old, _ = sitting_of().view["id"], sitting_of()
-    elsewhere = sitting_of(api=taught.api)
+    elsewhere = sitting_of(api=api_of("administrator", "Other"))
     long_ago, admin = now() - timedelta(days=40), browser_of("administrator")
     with transaction() as db:
         for table in Subject, Seat:
             db.execute(update(table).values(created_at=long_ago))
         aged = [old, *(log.session.id for log in taught.logs[:2])]
-        db.execute(update(Session).where(Session.id.in_(aged)).values(active_at=long_ago))
+        db.execute(update(Session).where(Session.id.in_([*aged, elsewhere.view["id"]])).values(active_at=long_ago))
         before = set(db.scalars(select(Session.id)))
     assert not retention.apply_once(app.state.database)
     assert [api.get(f"/api/v1/retention/preview?days={days}").json()["sessions"] for days in (30, 50)] == [3, 0]
@@ -155,6 +155,5 @@ def test_a_retention_period_deletes_what_its_preview_said(app, api, taught, tran
         assert set(db.scalars(select(Session.id))) == before - {*aged}
         assert db.scalars(select(Subject.name)).all() == ["Student 3"]
         assert db.scalars(select(Act.via).where(Act.action == "erased")).all() == ["retention"]
-    assert elsewhere.fetch()["status"] != "closed"
     admin.submit("/retention")
     assert api.get("/api/v1/retention").json() == {"days": None}

@@ -35,7 +35,7 @@ def names(db: Db, actor: Actor) -> dict[str, str]:
     actor.must_administer()
     people = db.execute(select(User.id, User.name).where(User.workspace_id == actor.workspace_id).order_by(User.name))
     keys = db.execute(select(Key.id, Key.name).where(Key.workspace_id == actor.workspace_id, Key.user_id.is_(None)))
-    return {own: name for own, name in people} | {own: f"Key: {name}" for own, name in keys}
+    return dict(people.all()) | {own: f"Key: {name}" for own, name in keys}
 
 
 def table(database: Database, db: Db, actor: Actor, filters: Filters) -> Table:

@@ -132,7 +132,12 @@ def test_the_commands_find_export_and_erase(taught, command, database_url, monke
     assert NAME in command("subjects", "export", record).out
     confirmation = command.json("subjects", "erase", record)["confirmation"]
     assert "Erased 1 record" in command("subjects", "erase", record, "--confirm", confirmation).out
-    assert [act["action"] for act in api.get("/api/v1/audit?thing=subject").json()["items"]] == ["erased", "viewed", "exported", "viewed"]
+    assert [act["action"] for act in api.get("/api/v1/audit?thing=subject").json()["items"]] == [
+        "erased",
+        "viewed",
+        "exported",
+        "viewed",
+    ]
 
 
 def test_a_period_deletes_what_its_preview_said(app, api, taught, transaction, sitting_of, browser_of, api_of):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from app.errors import InvalidError, listing
 from app.files.cells import CellError, is_missing, key, label, probability, quoted
-from app.files.tables import Column, Table, read_table
+from app.files.tables import Column, NoHeaderError, Table, read_table
 from app.files.workbooks import is_workbook
 
 _NOUNS = ("specimen", "sample", "accession", "tube", "lab")
@@ -37,7 +37,13 @@ def column_of(table: Table, headings: Sequence[str]) -> Column | None:
 
 def read_specimens(name: str, content: bytes) -> list[Listed]:
     """An empty place in a rack is passed over."""
-    table = read_table(name, content, expected=["specimen", "risk", "position", *IDS, *_RISKS, *_POSITIONS])
+    try:
+        table = read_table(name, content, expected=["specimen", "risk", "position", *IDS, *_RISKS, *_POSITIONS])
+    except NoHeaderError:
+        raise InvalidError(
+            f"{name}: the list has no header. Add a first row that says Specimen above the ids, and Risk or Position "
+            "above those, if it has them."
+        ) from None
     column = column_of(table, IDS)
     if column is None:
         raise table.lacks("the specimen id")

@@ -15,6 +15,10 @@ from app.files.workbooks import is_workbook, read_sheets
 T = TypeVar("T")
 
 
+class NoHeaderError(InvalidError):
+    """For a reader that can give better advice."""
+
+
 @dataclass(frozen=True)
 class Column:
     letters: str
@@ -106,7 +110,7 @@ def find_table(name: str, grids: Iterable[Grid], *, required: Sequence[str], exp
             break
 
     if not best.found:
-        raise InvalidError(
+        raise NoHeaderError(
             f"{name}: no header was found in the first {HEAD_ROWS} rows. It should name the columns "
             f"{listing(required or expected)}."
         )

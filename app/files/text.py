@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from charset_normalizer import from_bytes
 
 from app.errors import InvalidError
+from app.files.shapes import MAX_CONTAINERS, MAX_DEPTH, excess
 
 MAX_BYTES = 50_000_000
-MAX_DEPTH = 64
 
 _JSON_TOKEN = re.compile(r'(?P<string>"(?:[^"\\]++|\\.)*+")(?P<colon>\s*:)?|[\[\]{}]|NaN|-?Infinity')
 
@@ -51,6 +51,8 @@ def read_json(name: str, content: bytes) -> object:
 
 def parse_json(name: str, text: str, *, first_line: int = 1) -> object:
     """Strict JSON: no key twice in one object, no NaN or Infinity, at most `MAX_DEPTH` levels."""
+    if len(text) > MAX_CONTAINERS and (cause := excess(text.encode(errors="replace"))):
+        raise InvalidError(f"{name}: the JSON {cause}.")
     try:
         try:
             document: object = json.loads(text)

@@ -1,19 +1,21 @@
-"""Protection that applies to every request: the headers of each reply, and the size of each body."""
+"""Protection that applies to every request: the headers of each reply, and the size and shape of each body."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 from fastapi import Request
 from starlette.datastructures import MutableHeaders
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.files.shapes import excess
 from app.web.problems import refusal
 
 MAX_BODY_MB = 20
 MAX_UPLOAD_MB = 80
 """For the routes that take files: the HPO's two come to 44 MB."""
 
+_TOO_LARGE = "The request is larger than {} MB."
 _UPLOADS = ("/import", "/calibrations", "/studies", "/api/v1/imports", "/api/v1/calibrations", "/api/v1/studies")
 
 _POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'"
@@ -55,9 +57,30 @@ class Guard:
                 headers["Cache-Control"] = "no-cache" if path.startswith("/static") else "no-store"
             await send(message)
 
-        # The middleware enforces the limit on any body; this gives a declared one a proper explanation.
         request, limit = Request(scope), MAX_UPLOAD_MB if path.startswith(_UPLOADS) else MAX_BODY_MB
         if int(request.headers.get("content-length", 0)) > limit << 20:
-            reply = refusal(request, 413, f"The request is larger than {limit} MB.")
-            return await reply(scope, receive, send_guarded)
-        return await RequestBodyLimitMiddleware(self.app, limit << 20)(scope, receive, send_guarded)
+            return await refusal(request, 413, _TOO_LARGE.format(limit))(scope, receive, send_guarded)
+        is_json = "json" in request.headers.get("content-type", "").partition(";")[0].lower()
+        return await self.app(scope, _within(limit, receive, is_json=is_json), send_guarded)
+
+
+def _within(megabytes: int, receive: Receive, *, is_json: bool) -> Receive:
+    """Stops a body that did not declare its size, and JSON that would be too much to parse."""
+    size, pieces = 0, list[bytes]()
+
+    async def checked() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(piece := message.get("body", b""))
+        if size > megabytes << 20:
+            raise HTTPException(413, _TOO_LARGE.format(megabytes))
+        if is_json:
+            pieces.append(piece)
+            if not message.get("more_body"):
+                cause = excess(b"".join(pieces))
+                pieces.clear()
+                if cause:
+                    raise HTTPException(422, f"The body {cause}.")
+        return message
+
+    return checked

@@ -15,12 +15,15 @@ from core.conflicts import conflicting
 from core.errors import ModelError
 from core.pooling import rounds, subsets
 from core.pooling.calls import Call, History, Thresholds
-from core.pooling.model import MAX_SPECIMENS, Assay, PoolModel
+from core.pooling.model import BLOCK, MAX_SPECIMENS, Assay, PoolModel
 from core.pooling.rounds import Procedure
 from core.progress import Progress, seeds_for
 
 _MANY_BLOCKS = 12
 """That are not alike, so that each needs plans of its own."""
+_LOW_RISK = 0.5
+"""Positives to be expected in a block. With dilution, one under this is the slowest to plan."""
+_STEP, _LEAST_ROUNDED = 1.5, 0.001
 
 Pool = tuple[int, ...]
 """The places of its specimens in the batch, in order."""
@@ -46,6 +49,12 @@ class _Block(NamedTuple):
 
     priors: tuple[float, ...]
     assay: Assay
+
+    def rounded(self) -> "_Block":
+        """One of a dozen or so that lend their plans to the blocks like them. No probability comes from it."""
+        steps = np.log(np.maximum(self.priors, _LEAST_ROUNDED)) / math.log(_STEP)
+        steps = np.round(np.full_like(steps, steps.mean()) if np.ptp(steps) < 0.9 else steps)
+        return self._replace(priors=tuple((_STEP**steps).tolist()))
 
 
 class Batch:
@@ -125,10 +134,17 @@ class Batch:
         return tuple(place for bit, place in enumerate(self.blocks[block].tolist()) if code >> bit & 1)
 
 
-@lru_cache(maxsize=8)
 def _progress(block: _Block, told: _Told) -> Progress:
+    return (_small if len(block.priors) <= BLOCK else _large)(block, told)
+
+
+def _worked_out(block: _Block, told: _Told) -> Progress:
     names = tuple(map(str, range(len(block.priors))))
     return Progress.start(PoolModel.independent(names, np.array(block.priors), block.assay)).after(*told)
+
+
+_small, _large = lru_cache(maxsize=8)(_worked_out), lru_cache(maxsize=1)(_worked_out)
+"""An entry takes about 2 MB for 16 specimens, and 35 MB for 20."""
 
 
 @lru_cache(maxsize=2**15)
@@ -141,11 +157,20 @@ def _known(block: _Block, told: _Told) -> Knowledge:
 
 @lru_cache(maxsize=2**15)
 def _planned(block: _Block, told: _Told, procedure: Procedure, left: int, seed: int) -> list[tuple[int, float]]:
-    known = _known(block, told)
-    waiting = (known.calls(procedure.thresholds) == Call.UNRESOLVED) & (known.history.aliquots < procedure.max_aliquots)
+    known, waiting = _known(block, told), _waiting(block, told, procedure)
     if known.conflicts or not waiting.any():
         return []
+    if procedure.hurried and block.assay.dilution and sum(block.priors) <= _LOW_RISK:
+        like = block.rounded()
+        if like != block and np.array_equal(_waiting(like, told, procedure), waiting):
+            return _planned(like, told, procedure, left, seed)
     return rounds.plan(_progress(block, told), known.history, waiting, procedure, left, seeds_for(seed))
+
+
+def _waiting(block: _Block, told: _Told, procedure: Procedure) -> Bools:
+    known = _known(block, told)
+    unresolved = known.calls(procedure.thresholds) == Call.UNRESOLVED
+    return np.asarray(unresolved & (known.history.aliquots < procedure.max_aliquots))
 
 
 @lru_cache(maxsize=1024)

@@ -86,7 +86,8 @@ class PoolModel:
 
     def log_chances(self, pool: int, positive: bool) -> Floats:
         """`[states]`."""
-        return _log_chances(self.assay, len(self.features), pool, positive)
+        work = _kept_log_chances if len(self.features) <= BLOCK else _log_chances
+        return work(self.assay, len(self.features), pool, positive)
 
     def marginals(self, posterior: Floats) -> Floats:
         return subsets.member_masses(posterior).clip(0, 1)
@@ -168,9 +169,12 @@ class PoolBelief(Weighed[PoolModel]):
         return moments
 
 
-@lru_cache(maxsize=16)
 def _log_chances(assay: Assay, specimens: int, pool: int, positive: bool) -> Floats:
     chances = assay.positive(np.arange(pool.bit_count() + 1), np.array(pool.bit_count()))
     return log_of(chances if positive else 1 - chances).take(
         subsets.sizes(specimens).take(subsets.every(specimens) & pool)
     )
+
+
+_kept_log_chances = lru_cache(maxsize=16)(_log_chances)
+"""Of half a megabyte each, at most."""

@@ -7,6 +7,7 @@ if it is efficient enough, and the bar falls as the rounds run out.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
@@ -125,17 +126,28 @@ def _jointly(
         if chances @ waiting.any(axis=1) < needed:
             break
         usable = allowed & _without(pools, left < 1) & (closing | _without(pools, left == 1))
-        scores = np.where(usable, procedure.select(branches, seeds.repeat(len(chances))), 0)
-        efficiency = _efficiency(scores, pools, subsets.coded(waiting))
-        efficiency[:, singles] = np.where(waiting & thresholds.likely(marginals), 1, efficiency[:, singles])
-        mean = (chances @ efficiency) * usable
+        sure, mean, score = waiting & thresholds.likely(marginals), np.zeros(len(pools)), np.zeros(len(pools))
+        for part, some in _in_parts(branches):
+            scores = np.where(usable, procedure.select(some, seeds.repeat(len(part))), 0)
+            efficiency = _efficiency(scores, pools, subsets.coded(waiting[part]))
+            efficiency[:, singles] = np.where(sure[part], 1, efficiency[:, singles])
+            mean += (chances[part] @ efficiency) * usable
+            score += chances[part] @ scores
         pool = int((mean >= mean.max() - 1e-9).argmax())
         if mean[pool] < needed:
             break
-        chosen.append((pool, float(chances @ scores[:, pool])))
+        chosen.append((pool, float(score[pool])))
         left = left - subsets.members(np.array(pool), specimens)
         branches, chances = _split(branches, chances, pool)
     return chosen
+
+
+def _in_parts(branches: Progress) -> Iterator[tuple[Ints, Progress]]:
+    """Scoring takes a dozen arrays as large as the branches that are scored together."""
+    every = np.arange(len(branches.items))
+    count = math.ceil(len(every) * branches.belief.model.size / _BRANCH_CELLS)
+    for part in np.array_split(every, min(count, len(every))):
+        yield part, branches if count == 1 else branches.take(part)
 
 
 def _without(pools: Ints, specimens: Bools) -> Bools:

@@ -19,6 +19,7 @@ _ESCAPE = re.compile(r"\\([\\:#={}~]|n(?!(?:eq?|eg|u|abla|ot|otin|leq|geq|mid)\b
 _SYNTAX = re.compile(rf"\s*\[({'|'.join(SYNTAXES)})\]")
 _WEIGHT = re.compile(r"\s*%(-?[\d.,]+)%")
 _TAG = re.compile(r"\[tag:((?:\\\]|[^\]]){1,200})\]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*[mK]")  # Left by a terminal, it would hide the // of a comment.
 _CATEGORY = "$CATEGORY:"
 _TRUTHS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 
@@ -43,7 +44,7 @@ class _Span(NamedTuple):
 
 def read_gift(text: str) -> Iterator[Entry]:
     category: tuple[str, ...] = ()
-    lines = enumerate((line.strip() for line in io.StringIO(text, newline=None)), 1)
+    lines = enumerate((line.strip() for line in io.StringIO(_COLOUR.sub("", text), newline=None)), 1)
     for _, block in groupby(lines, key=lambda numbered: bool(numbered[1])):
         tags: list[str] = []
         body: dict[int, str] = {}

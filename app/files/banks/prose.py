@@ -14,6 +14,8 @@ from app.errors import InvalidError
 from app.files.banks.entries import Text
 from app.files.banks.formulas import FORMULA, latex_of, latex_text
 
+_MAX_TAGS = 5_000
+"""Line breaks and numbered lists take time that grows with the square of their number."""
 _STYLES = {"strong": re.compile(r"font-weight\s*:\s*bold"), "em": re.compile(r":\s*(?:italic|underline)")}
 _UNSEEN = "script, style, head, template, [hidden], .hidden-readable, .MathJax_Preview"
 _HIDDEN = re.compile(r"display\s*:\s*none", re.IGNORECASE)
@@ -36,10 +38,13 @@ _JOINER = "\N{WORD JOINER}"
 
 def markdown_of(text: Text, place_image: Callable[[str], str]) -> str:
     """`place_image` is given the source of each image, and returns what the Markdown should refer to."""
+    html = _html(text)
+    if html.count("<") > _MAX_TAGS:
+        raise InvalidError(f"Its text has more than {_MAX_TAGS:,} tags and line breaks.")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # That short text looks like an address or a file name.
         try:
-            soup = BeautifulSoup(_html(text), "html.parser")
+            soup = BeautifulSoup(html, "html.parser")
         except ParserRejectedMarkup:
             raise InvalidError("Its HTML cannot be read.") from None
     for unseen in [*soup.select(_UNSEEN), *soup.find_all(style=_HIDDEN)]:

@@ -8,7 +8,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from app.errors import InvalidError
-from app.files.text import MAX_DEPTH, decode
+from app.files.shapes import MAX_DEPTH
+from app.files.text import decode
 
 
 def read_tree(name: str, content: bytes) -> Element:

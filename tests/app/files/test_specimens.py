@@ -37,6 +37,7 @@ def test_a_workbook_keeps_zeros_and_is_refused_where_percentages_are_unclear():
         ("id\n1.23457E+11", "rounded"),
         ("id\na\nTotal", "row 3.*a summary"),
         ("id\nNO READ", "could not read"),
+        ("S001\nS002", "no header. Add a first row that says Specimen"),
         ("name,risk\na,2%", "no column for the specimen id"),
     ],
 )

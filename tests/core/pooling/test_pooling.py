@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 from itertools import product
 
 import numpy as np
@@ -11,6 +12,7 @@ from core.losses import PerFeature
 from core.planning import rules
 from core.planning.problem import Problem
 from core.planning.solution import solve
+from core.pooling import rounds
 from core.pooling.batch import Batch
 from core.pooling.calls import Call, Thresholds
 from core.pooling.model import Assay, PoolBelief, PoolModel
@@ -200,6 +202,26 @@ def test_many_unlike_blocks_are_planned_in_halves_where_a_positive_is_likely():
 
     assert largest(np.linspace(0.04, 0.05, 208)) == 8 < largest([0.04] * 208)
     assert largest(np.linspace(0.01, 0.02, 208)) == 16
+
+
+def test_many_unlike_blocks_with_dilution_share_plans_but_not_probabilities(monkeypatch):
+    plans, plan = [], rounds.plan
+    monkeypatch.setattr(rounds, "plan", lambda *given: plans.append(1) or plan(*given))
+    priors = np.linspace(0.0101, 0.0139, 208)
+    batch = batch_of(priors, ASSAY._replace(dilution=0.02))
+    pools = [pool for pool, _ in batch.ask(Procedure(max_rounds=1), [], 0, 0)]
+    assert (len(plans), set().union(*pools)) == (1, set(range(208)))
+    assert batch.known([]).marginals == pytest.approx(priors)
+
+
+def test_twenty_specimens_are_planned_in_bounded_memory():
+    tracemalloc.start()
+    try:
+        batch_of([0.01] * 20, Assay(0.95, 0.99)).ask(Procedure(max_rounds=1), [], 0, 0)
+        kept, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert (kept < 80e6, peak < 350e6) == (True, True)
 
 
 def test_a_result_that_a_perfect_assay_cannot_give_is_set_aside():

@@ -81,3 +81,13 @@ SOURCE = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=10).ma
 def test_nothing_is_raised_but_invalid_error(read, before, start, inside, after):
     with contextlib.suppress(InvalidError):
         read({"a.gift": f"{before}{{{start}{inside}}}{after}"})
+
+
+def test_colour_codes_from_a_terminal_hide_no_comment(read):
+    [item] = read({"a.gift": "\x1b[32m// question: 1\x1b[0m\n::Sum::Is it?\x1b[K {T}"}).document["items"]
+    assert (item["id"], item["question"]["text"]) == ("Sum", "Is it?")
+
+
+@pytest.mark.parametrize("text", ["?\n" * 5_002, "<ol>" + "<li>a</li>" * 2_500], ids=["lines", "list"])
+def test_a_text_of_too_many_tags_is_left_out_unparsed(only, text):
+    assert "more than 5,000 tags" in only("a.gift", f"Q {text}{{T}}")

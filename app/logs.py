@@ -1,6 +1,6 @@
 """The server's log, which says what failed and where in the code, and never with what data.
 
-An exception's message may quote a name, an answer or a link, so only its type is written, with a database's code for it.
+An exception's message may quote a name, an answer or a link, so only its type and database code are written.
 """
 
 import logging

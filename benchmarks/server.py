@@ -64,10 +64,11 @@ def empty_schema(address: str) -> Iterator[str]:
 
 
 def wait_for(url: str) -> None:
-    for _ in range(600):
-        try:
-            httpx2.get(f"{url}/healthz", trust_env=False).raise_for_status()
-            return
-        except httpx2.TransportError:
-            time.sleep(0.05)
+    with httpx2.Client(trust_env=False) as client:
+        for _ in range(1200):
+            try:
+                client.get(f"{url}/healthz").raise_for_status()
+                return
+            except httpx2.TransportError:
+                time.sleep(0.05)
     raise TimeoutError(f"The server at {url} did not start.")

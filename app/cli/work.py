@@ -5,6 +5,7 @@ import signal
 import sys
 from importlib import import_module
 
+import app.accounts.tables  # noqa: F401  (jobs and events refer to its tables)
 from app.database import Database
 from app.errors import AscertainError
 from app.jobs.attempts import Attempt

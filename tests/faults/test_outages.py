@@ -33,16 +33,17 @@ def go_through(url, outage, receiver, tmp_path):
             sent = api.post(f"/sessions/{over_rest['id']}/responses", json=told(over_rest))
             return sent, api.post(by_link["link"], data={"step": 0, "answer": "2"})
 
-        with database.transaction() as db:
-            db.execute(
-                update(Session).where(Session.id == timed["id"]).values(deadline=now() + timedelta(seconds=1) - GRACE)
-            )
-        with outage(server, api):
+        def start_clock():
+            soon = now() + timedelta(seconds=2) - GRACE
+            with database.transaction() as db:
+                db.execute(update(Session).where(Session.id == timed["id"]).values(deadline=soon))
+
+        with outage(server, api, start_clock):
             sent, page = answer()
             assert (sent.status_code, sent.headers["retry-after"], page.status_code) == (503, "5", 503)
             assert "database is not available" in sent.json()["detail"]
             assert "Keep this page open and reload it" in page.text
-            time.sleep(2.5)  # For every background thread to meet the fault.
+            time.sleep(3)  # For every background thread to meet the fault.
         assert [reply.status_code for reply in answer()] == [200, 303]
         for view in (over_rest, by_link):
             assert len(made(api.get(f"/sessions/{view['id']}"))["responses"]) == 1
@@ -61,10 +62,11 @@ def go_through(url, outage, receiver, tmp_path):
 
 def test_postgresql_is_restarted_and_then_crashes(cluster, receiver, tmp_path):
     @contextmanager
-    def outage(server, api):
+    def outage(server, api, start_clock):
         cluster.stop("fast")
         cluster.start()
         assert api.get(f"{server.url}/healthz").status_code == 200
+        start_clock()
         cluster.stop("immediate")
         assert api.get(f"{server.url}/healthz").status_code == 503
         yield
@@ -77,7 +79,8 @@ def test_postgresql_is_restarted_and_then_crashes(cluster, receiver, tmp_path):
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux, to cap the size of another process's files")
 def test_sqlite_runs_out_of_space(receiver, tmp_path):
     @contextmanager
-    def outage(server, api):
+    def outage(server, api, start_clock):
+        start_clock()
         limits = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
         cap = (tmp_path / "test.db-wal").stat().st_size
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (cap, limits[1]))

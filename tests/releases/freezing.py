@@ -71,10 +71,14 @@ def freeze(url):
         made(api.patch(f"/webhooks/{hook}", json={"active": False}))
         while {job["status"] for job in made(api.get("/jobs"))["items"]} & {"queued", "running"}:
             time.sleep(0.5)
+        assert {job["status"] for job in made(api.get("/jobs"))["items"]} == {"finished"}
         api.get(server.first_link)
         csrf = csrf_token(api.cookies[SECRET])
         person = {"name": "First administrator", "email": "first@example.org", "password": PASSWORD}
         assert api.post(server.first_link, data=person | {"csrf": csrf}).is_redirect
+        made(api.post("/invitations", json={"email": "second@example.org", "role": "examiner"}))
+        made(api.post("/groups", json={"name": "Empty class"}, headers={"Idempotency-Key": "once"}))
+        made(api.put("/retention", json={"days": 3650}))
         frozen = {"authorization": api.headers["Authorization"], "results": results(api)}
         name = FOLDER / version("ascertain")
         subprocess.run(

@@ -13,6 +13,8 @@ from app.errors import InvalidError
 MAX_CELLS = 10_000_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 16_384
+MAX_LIST_ROWS = 20_000
+"""Of a list of people, specimens or results, whose every row takes some work."""
 HEAD_ROWS = 50
 
 _FENCED = re.compile(r"\s*+```\w*+(.*)```\s*", re.DOTALL)
@@ -39,6 +41,19 @@ def check_extent(source: str, rows: int, columns: int) -> None:
             f"{source}: the table is larger than the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or "
             f"{MAX_CELLS:,} cells, empty ones included. Split it, or delete stray cells far from the rest."
         )
+
+
+def as_list(grid: Grid) -> Grid:
+    """It is refused as soon as more than `MAX_LIST_ROWS` filled rows have been read."""
+
+    def rows() -> Iterator[list[str]]:
+        filled = 0
+        for row in grid.rows:
+            if (filled := filled + any(row)) > MAX_LIST_ROWS:
+                raise InvalidError(f"{grid.source}: the list has more than {MAX_LIST_ROWS:,} rows. Split it.")
+            yield row
+
+    return Grid(grid.source, grid.head, rows(), grid.sheet)
 
 
 def column_letters(index: int) -> str:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from app.errors import InvalidError
 from app.files.cells import CellError, key, label, quoted
 from app.files.specimens import IDS, column_of
-from app.files.tables import Column, Table, read_table
+from app.files.tables import Column, Table, read_list
 
 ROWS, COLUMNS = "ABCDEFGH", range(1, 13)
 CONTROLS = ("G12", "H12")
@@ -58,7 +58,7 @@ class Readings(NamedTuple):
 
 def read_results(name: str, content: bytes, wells: Mapping[str, Well], round_name: str) -> Readings:
     """`wells` holds the round's pools by label. A pool with an empty result is left for later."""
-    table = read_table(name, content, expected=["pool", "well", "result", *_LABELS, *_WELLS, *_RESULTS])
+    table = read_list(name, content, expected=["pool", "well", "result", *_LABELS, *_WELLS, *_RESULTS])
     labels, places, results = (column_of(table, headings) for headings in (_LABELS, _WELLS, _RESULTS))
     if results is None or not (naming := labels or places):
         raise table.lacks("the pool or its well" if results else "the result")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from app.errors import InvalidError, listing
 from app.files.cells import CellError, is_missing, key, label, number, quoted
-from app.files.grid import Grid
+from app.files.grid import Grid, as_list
 from app.files.tables import Column, Table, read_grids, table_under
 from app.wording import counted
 
@@ -64,7 +64,7 @@ _RANKS = {heading: rank for rank, heading in enumerate(_ROLES)}
 
 def read_roster(name: str, content: bytes, *, typed: bool = False) -> Roster:
     """Where a file has no header, every line must have the same form. What was `typed` may mix them."""
-    grids = [*read_grids(name, content)]
+    grids = [*map(as_list, read_grids(name, content))]
     headers = [(grid, row, _roles(cells)) for grid in grids for row, cells in enumerate(grid.head, 1)]
     if not headers:
         raise InvalidError(f"{name}: the file is empty.")

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from app.errors import InvalidError, listing
 from app.files.cells import CellError, is_missing, key, label, probability, quoted
-from app.files.tables import Column, NoHeaderError, Table, read_table
+from app.files.grid import MAX_LIST_ROWS
+from app.files.tables import Column, NoHeaderError, Table, read_list
 from app.files.workbooks import is_workbook
 
 _NOUNS = ("specimen", "sample", "accession", "tube", "lab")
@@ -38,7 +39,7 @@ def column_of(table: Table, headings: Sequence[str]) -> Column | None:
 def read_specimens(name: str, content: bytes) -> list[Listed]:
     """An empty place in a rack is passed over."""
     try:
-        table = read_table(name, content, expected=["specimen", "risk", "position", *IDS, *_RISKS, *_POSITIONS])
+        table = read_list(name, content, expected=["specimen", "risk", "position", *IDS, *_RISKS, *_POSITIONS])
     except NoHeaderError:
         raise InvalidError(
             f"{name}: the list has no header. Add a first row that says Specimen above the ids, and Risk or Position "
@@ -62,8 +63,10 @@ def read_specimens(name: str, content: bytes) -> list[Listed]:
 
 def read_scanned(text: str) -> list[Listed]:
     """An id on each line."""
-    ids = []
-    for number, line in enumerate(text.splitlines(), 1):
+    ids, lines = [], text.splitlines()
+    if len(lines) > MAX_LIST_ROWS:
+        raise InvalidError(f"The list has more than {MAX_LIST_ROWS:,} lines. Split it.")
+    for number, line in enumerate(lines, 1):
         try:
             if "\t" in line.strip():
                 raise CellError("this is more than an id. Upload a table as a file.")

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from app.errors import InvalidError, listing
 from app.files.cells import CellError, has_decimal_comma, key, label, number, quoted
-from app.files.grid import HEAD_ROWS, Grid, column_letters, split_text
+from app.files.grid import HEAD_ROWS, Grid, as_list, column_letters, split_text
 from app.files.text import decode
 from app.files.workbooks import is_workbook, read_sheets
 
@@ -88,6 +88,10 @@ def read_grids(name: str, content: bytes) -> Iterator[Grid]:
 
 def read_table(name: str, content: bytes, *, required: Sequence[str] = (), expected: Sequence[str] = ()) -> Table:
     return find_table(name, read_grids(name, content), required=required, expected=expected)
+
+
+def read_list(name: str, content: bytes, expected: Sequence[str]) -> Table:
+    return find_table(name, map(as_list, read_grids(name, content)), required=(), expected=expected)
 
 
 def find_table(name: str, grids: Iterable[Grid], *, required: Sequence[str], expected: Sequence[str]) -> Table:

@@ -1,11 +1,9 @@
-import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
-from fastapi.routing import iter_route_contexts
 from sqlalchemy import text
 
 from app.columns import Base
@@ -13,27 +11,6 @@ from app.database import Database
 from app.errors import InvalidError
 
 OPEN = {"/healthz", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/api/v1/instrument.schema.json", "/sign-in"}
-BY_SECRET = {"/join/{secret}", "/t/{secret}", "/t/{secret}/pulse", "/join", "/a/{secret}"}
-BY_SECRET |= {f"/sit/{{seat_id}}{tail}" for tail in ("", "/start", "/leave", "/pulse")}
-BY_SECRET |= {f"/lti/{tail}" for tail in ("jwks", "register", "login", "login/{state}", "launch", "leave")}
-BY_SECRET |= {f"/lti/{purpose}/{{secret}}" for purpose in ("pick", "enter", "sit")}
-BY_SECRET |= {"/lti/sit/{secret}/start", "/lti/sit/{secret}/pulse"}
-
-
-def test_every_route_is_closed_unless_listed(app, stranger):
-    routes = [(method, route.path) for route in iter_route_contexts(app.routes) for method in route.methods or ()]
-    assert len(routes) > 40
-    for method, path in routes:
-        if path in OPEN | BY_SECRET or method == "HEAD":
-            continue
-        address = re.sub(r"\{\w+}", "x", path)
-        if path.startswith("/api/"):
-            assert stranger.request(method, address, json={}).status_code == 401, path
-        elif method == "GET":
-            assert stranger.get(address).url.path == "/sign-in", path
-        else:
-            assert stranger.post(address).status_code == 403, path
-            assert stranger.submit(address).url.path == "/sign-in", path
 
 
 def test_the_open_routes_answer(stranger):

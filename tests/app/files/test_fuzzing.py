@@ -1,4 +1,4 @@
-"""Damaged samples give each of our parsers a result or an InvalidError. ASCERTAIN_TEST_EXAMPLES sets how many."""
+"""Damaged samples give each of our parsers a result or an InvalidError."""
 
 import contextlib
 import os
@@ -99,19 +99,19 @@ PARSERS = {
         importing("a.csv"),
         "item,add,carry,guess,slip\nq1,1,0,0.1,10%\nq2,1,1,1/5,0.2\n",
         "id;skills;question;A;B;key;tolerance\nq1;add;Which?;x;y;B;\nq2;add, carry;Sum?;;;1,5;0,1\n",
-        "finding,Flu,Cold,leak\nprior,0.1,0.2,\nFever,0.9,20%,0.01\nCough,often,0.5,0.02\n",
+        "finding,Flu,Cold,leak\nprior,0.1,0.2,\nFever,0.9,20%,0.01\nCough,0.3,0.5,0.02\n",
     ),
     "responses": (lambda text: read_responses("a.csv", text.encode(), ["q1", "q2"]), "id,q1,q2\na,1,0\nb,NA,1.0\n"),
     "cases": (
         lambda text: read_cases("a.jsonl", text.encode(), ["fever", "rash"], {}, ["flu"], missing_absent=False),
-        '{"id": 17, "conditions": ["Flu"], "present": ["fever"], "absent": "rash", "values": {"rash": 1}}\n{"id": "b"}',
+        '{"id": 17, "conditions": ["Flu"], "present": ["fever"], "absent": "rash", "values": {}}\n{"id": "b"}',
         '{"id": 1, "conditions": [], "present": ["fever"], "presenting": ["fever"], "context": null}',
     ),
     "obo": (lambda text: read_hpo(("a.obo", text.encode()), ("a.hpoa", HPOA.encode())), OBO),
     "hpoa": (lambda text: read_hpo(("a.obo", OBO.encode()), ("a.hpoa", text.encode())), HPOA),
     "roster": (
         lambda text: read_roster("a.csv", text.encode()),
-        "Class 6B\n\nNo.;Surname;Forename;UPN;Extra time\n1;One;Student;007;25%\n2;Two;Student;008;1.5\nTotal: 2",
+        "Class 6B\n\nNo.;Surname;Forename;UPN;Extra time\n1;One;Student;007;25%\n2;Two;Student;008;50\nTotal: 2",
         "One, Student, 007\nTwo, Student, 008",
     ),
     "specimens": (

@@ -19,7 +19,7 @@ from app.lms.access import OPEN_TO_TEACHERS
 from app.lms.tables import Pass
 from app.sessions import access as sessions
 from app.web import cookies
-from tests.app.test_server import BY_SECRET, OPEN
+from tests.app.web.test_permissions import WITHOUT_SIGN_IN
 from tests.platform import fixtures
 from tests.platform.course import Course
 from tests.platform.school import soup
@@ -56,7 +56,7 @@ def test_a_teacher_reaches_the_listed_pages_of_their_course_and_no_other_route(t
     other = taught(tool, school, Course("5", "Algebra"))
     own, browser, reached = taught(tool, school), school.browser, set()
     for route in iter_route_contexts(tool.routes):
-        for method in (route.methods or set()) - {"HEAD"} if route.path not in OPEN | BY_SECRET else ():
+        for method in (route.methods or set()) - {"HEAD"} if route.path not in WITHOUT_SIGN_IN else ():
             for ids in (own, other):
                 address = re.sub(r"\{(\w+)(:path)?}", lambda found, ids=ids: ids.get(found[1], "x"), route.path)
                 body = {"json": {}} if address.startswith("/api/") else {"data": token(browser)}

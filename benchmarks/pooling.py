@@ -60,7 +60,7 @@ def slowest_round(instrument: Instrument) -> float:
         truth = random.random(len(batch.priors)) < batch.priors
         results: list[blocks.Result] = []
         for done in range(procedure.max_rounds):
-            for cached in (blocks._progress, blocks._known, blocks._planned):
+            for cached in (blocks._small, blocks._large, blocks._known, blocks._planned):
                 cached.cache_clear()
             pools, seconds = timed(partial(batch.ask, procedure, results, done, 0))
             slowest = max(slowest, seconds)

@@ -4,7 +4,6 @@ An attempt is counted, and the count committed, before the password is looked at
 back. So a failure stays counted though its request is rolled back, and parallel guesses cannot outrun it.
 """
 
-import ipaddress
 import math
 from dataclasses import dataclass
 from datetime import timedelta
@@ -18,6 +17,7 @@ from app.accounts.tables import Tally
 from app.columns import now
 from app.database import Db, upsert
 from app.errors import ThrottledError
+from app.web.addresses import network_of
 from app.wording import counted
 
 WINDOW = timedelta(minutes=15)
@@ -97,12 +97,3 @@ def _tallies(attempt: Attempt) -> list[tuple[str, str, int]]:
         (email_hash, attempt.address, PER_EMAIL_AND_ADDRESS),
         (_ANY, attempt.address, PER_ADDRESS),
     ]
-
-
-def network_of(address: str) -> str:
-    """One IPv6 subscriber holds a whole /64, which therefore counts as one address."""
-    try:
-        parsed = ipaddress.IPv6Address(address)
-    except ValueError:
-        return address or "unknown"
-    return str(parsed.ipv4_mapped or ipaddress.IPv6Network((int(parsed), 64), strict=False))

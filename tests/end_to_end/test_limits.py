@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -29,8 +30,8 @@ def capped(tmp_path_factory):
         patch.setenv("ASCERTAIN_RATE_FACTOR", "0.01")
         patch.setenv("MALLOC_ARENA_MAX", "1")  # Or each thread would reserve 64 MB that it does not use.
         with serving(f"sqlite:///{tmp_path_factory.mktemp('limits') / 'test.db'}", "--workers", "1") as server:
-            with open(f"/proc/{server.process.pid}/statm") as pages:
-                cap = int(pages.read().split()[0]) * resource.getpagesize() + ROOM
+            pages = int(Path(f"/proc/{server.process.pid}/statm").read_text().split()[0])
+            cap = pages * resource.getpagesize() + ROOM
             resource.prlimit(server.process.pid, resource.RLIMIT_AS, (cap, cap))
             with server.api() as api:
                 yield api

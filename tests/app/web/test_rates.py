@@ -49,8 +49,9 @@ def test_memory_is_bounded_and_a_flood_is_not_forgotten(monkeypatch):
 
 def test_each_key_sign_in_and_link_has_an_allowance_of_its_own(few, api_of, browser_of, sitting_of, stranger):
     for _ in range(2):
-        assert statuses(api := api_of("viewer"), "/api/v1/me") == [200] * FEW + [429]
-        assert statuses(browser := browser_of("viewer"), "/account") == [200] * FEW + [429]
+        api, browser = api_of("viewer"), browser_of("viewer")
+        assert statuses(api, "/api/v1/me") == [200] * FEW + [429]
+        assert statuses(browser, "/account") == [200] * FEW + [429]
         link = sitting_of().link
         assert statuses(stranger, link, FEW) + statuses(stranger, f"{link}/pulse", 1) == [200] * FEW + [429]
     for reply in api.get("/api/v1/me"), browser.get("/account"):

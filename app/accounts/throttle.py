@@ -14,10 +14,10 @@ from sqlalchemy import case, delete, update
 from app.accounts import names, tokens
 from app.accounts.expiry import clear_expired
 from app.accounts.tables import Tally
+from app.addresses import network_of
 from app.columns import now
 from app.database import Db, upsert
 from app.errors import ThrottledError
-from app.web.addresses import network_of
 from app.wording import counted
 
 WINDOW = timedelta(minutes=15)

@@ -13,8 +13,8 @@ from typing import Literal
 from fastapi import Request, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.addresses import network_of
 from app.web import cookies
-from app.web.addresses import network_of
 from app.web.problems import API, refusal
 from app.wording import counted
 

@@ -20,7 +20,7 @@ def test_publishing_gives_the_warnings_and_keeps_the_document(api):
         ({"json": samples.skills({"a": "a"}, ["a"])}, 422, "cycle"),
         ({"json": [1]}, 422, "body"),
         ({"content": "{", "headers": {"Content-Type": "application/json"}}, 400, "not JSON"),
-        ({"content": "[" * 100_000, "headers": {"Content-Type": "application/json"}}, 400, "body"),
+        ({"content": "[" * 100_000, "headers": {"Content-Type": "application/json"}}, 422, "64 deep"),
         ({"content": "{}"}, 415, "Content-Type"),
         ({"content": b" " * (21 << 20)}, 413, "20 MB"),
     ],

@@ -1,5 +1,6 @@
 """Fixtures for every test: databases, outside data and the settings of property tests."""
 
+import gc
 import json
 import os
 from pathlib import Path
@@ -14,6 +15,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, report_multiple_bugs=False
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # Full collections would take a third of the time.
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,6 +1,8 @@
 """The application on an empty database of each kind, and clients with each kind of credential."""
 
 import itertools
+import shutil
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,6 +12,7 @@ from fastapi.testclient import TestClient
 from app.accounts import keys, passwords, sign_in, workspaces
 from app.accounts.actor import Role
 from app.accounts.tables import User
+from app.database import Database
 from app.server import create_app
 from app.settings import Settings
 from app.web import cookies
@@ -43,10 +46,25 @@ def cheap_hashing(monkeypatch):
     monkeypatch.setattr(passwords, "hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("migrated") / "empty.db"
+    database = Database(f"sqlite:///{file}")
+    database.migrate()
+    with database.engine.connect() as connection:
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+    database.engine.dispose()
+    return file
+
+
 @pytest.fixture
-def app(database_url):
+def app(database_url, migrated_file):
     app = create_app(Settings(database_url=database_url, public_url=ORIGIN))
-    app.state.database.migrate()
+    url = app.state.database.engine.url
+    if url.get_backend_name() == "sqlite" and not Path(url.database).exists():
+        shutil.copy(migrated_file, url.database)
+    else:
+        app.state.database.migrate()
     yield app
     app.state.database.engine.dispose()
 

@@ -33,6 +33,7 @@ class Rotated(BaseModel):
 
 @router.get("")
 def list_platforms(actor: Caller, db: Transaction, settings: Configuration) -> Listing[RegisteredPlatform]:
+    """Those registered in this workspace, newest first."""
     return Listing(items=[_view(one, settings) for one in registrations.listed(db, actor)], next_cursor=None)
 
 
@@ -40,11 +41,13 @@ def list_platforms(actor: Caller, db: Transaction, settings: Configuration) -> L
 def register_platform(
     platform: Platform, actor: Caller, db: Transaction, settings: Configuration
 ) -> RegisteredPlatform:
+    """Trust a platform. `tool` in the reply holds the addresses to enter there."""
     return _view(registrations.create(db, actor, platform), settings)
 
 
 @router.post("/invitations", status_code=201)
 def invite_platform(actor: Caller, db: Transaction, settings: Configuration) -> Invited:
+    """An address with which a platform registers itself."""
     return Invited(url=settings.public_url + invitations.invite(db, actor))
 
 
@@ -56,6 +59,7 @@ def rotate_signing_keys(actor: Caller, db: Transaction, rotation: Rotation | Non
 
 @router.get("/{platform_id}")
 def get_platform(platform_id: str, actor: Caller, db: Transaction, settings: Configuration) -> RegisteredPlatform:
+    """Its settings, and the addresses that it needs for Ascertain."""
     return _view(registrations.find(db, actor, platform_id), settings)
 
 
@@ -63,6 +67,7 @@ def get_platform(platform_id: str, actor: Caller, db: Transaction, settings: Con
 def change_platform(
     platform_id: str, platform: Platform, actor: Caller, db: Transaction, settings: Configuration
 ) -> RegisteredPlatform:
+    """Replaces all its settings. With `active` false, its launches are refused."""
     return _view(registrations.change(db, actor, platform_id, platform), settings)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import bindparam, update
 
 from app.database import Db
+from app.errors import NotFoundError
 from app.outbox.tables import Event
 from app.sessions import digest
 from app.sessions.log import Log, read
@@ -28,7 +29,8 @@ def store(db: Db, log: Log, change: Change) -> Log:
         if store_all(db, [(log, changed)]):
             return changed
         db.flush()
-        db.refresh(log.session)
+        if db.get(Session, log.session.id, populate_existing=True) is None:
+            raise NotFoundError("This session has just been erased, so nothing was recorded.")
         [log] = read(db, [log.session])
     return log
 

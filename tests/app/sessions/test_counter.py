@@ -4,7 +4,8 @@ from threading import Event
 import pytest
 from sqlalchemy import update
 
-from app.errors import ConflictError, InvalidError, UnauthenticatedError
+from app.errors import ConflictError, InvalidError, NotFoundError, UnauthenticatedError
+from app.privacy import deleting
 from app.sessions import service, storing
 from app.sessions.counter import Order
 from app.sessions.log import Remarks
@@ -69,3 +70,17 @@ def test_a_session_that_moves_on_meanwhile_costs_the_others_nothing(api, sitting
 
     assert together(order(api, steady), order(api, paused, then=pause)) == [b"1", b"1"]
     assert [len(own.fetch()["responses"]) for own in (steady, paused)] == [1, 1]
+
+
+def test_a_session_that_is_erased_while_its_answer_is_worked_out_is_not_found(api, sitting_of, together, transaction):
+    erased = sitting_of()
+    in_group = iter([True, False])
+
+    def refuse_then_erase():
+        if next(in_group):
+            raise ConflictError("This hands the order back, to be served alone.")
+        with transaction() as db:
+            session = db.get_one(Session, erased.view["id"])
+            deleting.remove(db, session.workspace_id, [session.id])
+
+    assert together(order(api, erased, then=refuse_then_erase)) == [NotFoundError]

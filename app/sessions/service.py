@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from app.accounts.actor import Actor
-from app.columns import new_id, now
+from app.columns import new_id
 from app.database import Db
 from app.errors import ConflictError, InvalidError, listing
 from app.instruments import service as instruments
@@ -21,9 +21,18 @@ from app.sessions import access, digest, keys, rounds, views
 from app.sessions.log import Conclusion, Log, Remarks
 from app.sessions.marking import delivered, mark
 from app.sessions.returning import ReturnUrl
+from app.sessions.steps import (
+    closed,
+    is_logged,
+    is_repeat,
+    must_be_at,
+    must_be_open_at,
+    new_entry,
+    with_offer,
+    with_round,
+)
 from app.sessions.storing import store
 from app.sessions.tables import Entry, Session
-from app.sessions.views import Offer, Ranked, Reason
 from core.stopping import MAX_ITEMS
 
 SEEDS = 2**53
@@ -62,8 +71,8 @@ def begun(db: Db, session: Session, actor: Actor | None) -> Log:
     session.id, session.secret = new_id(), access.new_secret()
     if session.seed is None:
         session.seed = secrets.randbelow(SEEDS)
-    start = _entry("start", actor, details={"amendments": session.amendments} if session.amendments else None)
-    return _with_offer(Log(session, instruments.load(db, session.instrument_id), []), start)
+    start = new_entry("start", actor, details={"amendments": session.amendments} if session.amendments else None)
+    return with_offer(Log(session, instruments.load(db, session.instrument_id), []), start)
 
 
 def opened(db: Db, session: Session, actor: Actor | None, context: Sequence[str] = ()) -> Log:
@@ -86,7 +95,7 @@ def respond(
 
 def responded(log: Log, actor: Actor, step: int, item: str | Sequence[str], outcome: Outcome, remarks: Remarks) -> Log:
     entry = _response(log, actor, item, outcome, remarks)
-    return log if _is_repeat(log, step, entry) else _told(log, entry, str(entry.item))
+    return log if is_repeat(log, step, entry) else _told(log, entry, str(entry.item))
 
 
 def record_results(
@@ -100,10 +109,10 @@ def record_results(
         if len(log.responses) + len(results) > MAX_ITEMS:
             raise InvalidError(f"A session holds at most {MAX_ITEMS:,} responses.")
         entries = [_response(log, actor, pool, outcome, Remarks()) for pool, outcome in results]
-        if step < log.step and all(_is_logged(log, at, entry) for at, entry in enumerate(entries, step)):
+        if step < log.step and all(is_logged(log, at, entry) for at, entry in enumerate(entries, step)):
             return log
-        _must_be_open_at(log, step)
-        return _with_round(log, entries, rounds.without(log.offer.next, [str(entry.item) for entry in entries]))
+        must_be_open_at(log, step)
+        return with_round(log, entries, rounds.without(log.offer.next, [str(entry.item) for entry in entries]))
 
     return store(db, _batch(db, actor, session_id), change)
 
@@ -112,8 +121,8 @@ def drop_round(db: Db, actor: Actor, session_id: str, step: int) -> Log:
     """Give up a batch's outstanding pools, and plan the next round from the results so far."""
 
     def change(log: Log) -> Log:
-        entry = _entry("reoffer", actor)
-        return log if _is_repeat(log, step, entry) or not log.offer.next else _with_round(log, [entry], [])
+        entry = new_entry("reoffer", actor)
+        return log if is_repeat(log, step, entry) or not log.offer.next else with_round(log, [entry], [])
 
     return store(db, _batch(db, actor, session_id), change)
 
@@ -138,12 +147,12 @@ def correct(db: Db, actor: Actor, session_id: str, step: int, target: int, outco
     """After the close, this makes a new revision of the report."""
     log = access.to_change(db, actor, session_id)
     outcome = checked(log.item_at(target), outcome)
-    entry = _entry("correction", actor, target=target, outcome=outcome, details=_details(log, outcome, remarks))
+    entry = new_entry("correction", actor, target=target, outcome=outcome, details=_details(log, outcome, remarks))
     return _amend(db, actor, log, step, entry)
 
 
 def undo(db: Db, actor: Actor, session_id: str, step: int, target: int) -> Log:
-    entry = _entry("undo", actor, target=target)
+    entry = new_entry("undo", actor, target=target)
     return _amend(db, actor, access.to_change(db, actor, session_id), step, entry)
 
 
@@ -154,8 +163,8 @@ def close(db: Db, actor: Actor, session_id: str, step: int | None, written: Conc
         conclusion = log.conclusion.model_copy(update=written.model_dump(include=written.model_fields_set - {"step"}))
         if log.closings and conclusion == log.conclusion:
             return log
-        _must_be_at(log, log.step if step is None else step)
-        return _closed(log, actor, conclusion)
+        must_be_at(log, log.step if step is None else step)
+        return closed(log, actor, conclusion)
 
     return store(db, access.to_change(db, actor, session_id), change)
 
@@ -175,9 +184,9 @@ def answered(log: Log, step: int, given: Sequence[str] | None) -> Log:
         return log
     outcome = mark(item, question, given)
     logged = list(dict.fromkeys(filter(None, map(str.strip, given or ()))))
-    log = _with_offer(log, _entry("response", None, item=item.id, outcome=outcome, answer=logged))
+    log = with_offer(log, new_entry("response", None, item=item.id, outcome=outcome, answer=logged))
     if log.offer.reason or clock.state == "over":
-        return _closed(log, None, early="out_of_time")
+        return closed(log, None, early="out_of_time")
     return log
 
 
@@ -186,7 +195,7 @@ def close_if_over(db: Db, log: Log) -> Log:
 
     def change(log: Log) -> Log:
         over = not log.closings and (log.offer.reason or not log.clock.takes_answers)
-        return _closed(log, None, early="out_of_time") if over else log
+        return closed(log, None, early="out_of_time") if over else log
 
     return store(db, log, change)
 
@@ -196,7 +205,7 @@ def under(log: Log, amendments: keys.Amendments, actor: Actor) -> Log:
 
     A closed session whose outcomes change gets a revision. In an open one, the item on the screen stays unless void.
     """
-    entry = _entry("amendment", actor, details={"amendments": amendments})
+    entry = new_entry("amendment", actor, details={"amendments": amendments})
     changed = log.extended(entry)
     pairs = zip(log.responses, changed.responses, strict=True)
     moved = [old.item for old, new in pairs if (old.outcome, old.void) != (new.outcome, new.void)]
@@ -204,24 +213,24 @@ def under(log: Log, amendments: keys.Amendments, actor: Actor) -> Log:
     if log.closings:
         if moved:
             entry.details = {"amendments": amendments, "why": keys.difference(log.amendments, amendments, moved)}
-        changed = _with_offer(log, entry) if moved or overturned else changed
-        return _closed(changed, actor) if moved else changed
+        changed = with_offer(log, entry) if moved or overturned else changed
+        return closed(changed, actor) if moved else changed
     if overturned or log.offer.reason:
-        changed = _with_offer(changed, _entry("reoffer", actor))
-    return _closed(changed, actor) if overturned and changed.offer.reason else changed
+        changed = with_offer(changed, new_entry("reoffer", actor))
+    return closed(changed, actor) if overturned and changed.offer.reason else changed
 
 
 def _amend(db: Db, actor: Actor, log: Log, step: int, entry: Entry) -> Log:
     def change(log: Log) -> Log:
-        if _is_repeat(log, step, entry):
+        if is_repeat(log, step, entry):
             return log
         if entry.target not in [response.step for response in log.responses]:
             raise InvalidError(f"No response in force was given at step {entry.target}.")
         if entry.outcome:
             [item] = (given.item for given in log.responses if given.step == entry.target)
             views.must_suit_its_group(log.instrument, [given for given in log.responses if given.item != item], item)
-        log = _with_offer(log, entry)
-        return _closed(log, actor) if log.closings else log
+        log = with_offer(log, entry)
+        return closed(log, actor) if log.closings else log
 
     return store(db, log, change)
 
@@ -233,7 +242,7 @@ def _in_context(log: Log, actor: Actor | None, context: Sequence[str]) -> Log:
         raise InvalidError(f"The instrument has no factor {listing(unknown)}.")
     for given in log.responses:
         if given.item in factors and not (given.outcome and given.item in context):
-            log = _with_offer(log, _entry("undo", actor, target=given.step))
+            log = with_offer(log, new_entry("undo", actor, target=given.step))
     for name in context:
         if name not in [given.item for given in log.responses]:
             log = _told(log, _response(log, actor, name, 1, Remarks()), name)
@@ -245,7 +254,7 @@ def _response(log: Log, actor: Actor | None, name: str | Sequence[str], outcome:
     if item.id in log.instrument.factors:
         remarks = Remarks(presenting=True)
     outcome = checked(item, outcome)
-    return _entry("response", actor, item=item.id, outcome=outcome, details=_details(log, outcome, remarks))
+    return new_entry("response", actor, item=item.id, outcome=outcome, details=_details(log, outcome, remarks))
 
 
 def _details(log: Log, outcome: Outcome, remarks: Remarks) -> dict[str, object] | None:
@@ -258,71 +267,4 @@ def _details(log: Log, outcome: Outcome, remarks: Remarks) -> dict[str, object] 
 
 def _told(log: Log, entry: Entry, item: str) -> Log:
     views.must_be_open(log.instrument, [given for given in log.responses if given.status != "pending"], item)
-    return _with_offer(log, entry)
-
-
-def _entry(kind: str, actor: Actor | None, **columns: object) -> Entry:
-    return Entry(kind=kind, author=actor and actor.name, author_id=actor and actor.user_id, created_at=now(), **columns)
-
-
-def _is_repeat(log: Log, step: int, entry: Entry) -> bool:
-    """Whether this very entry is logged at `step` already. If not, the step must be free to use."""
-    if _is_logged(log, step, entry):
-        return True
-    (_must_be_at if entry.kind == "correction" else _must_be_open_at)(log, step)
-    return False
-
-
-def _is_logged(log: Log, step: int, entry: Entry) -> bool:
-    parts = "kind", "item", "outcome", "target", "details"
-    return step < log.step and all(getattr(log.changes[step], part) == getattr(entry, part) for part in parts)
-
-
-def _must_be_open_at(log: Log, step: int) -> None:
-    if log.closings:
-        raise ConflictError("The session is closed. Its responses can still be corrected.")
-    _must_be_at(log, step)
-
-
-def _must_be_at(log: Log, step: int) -> None:
-    if step != log.step:
-        raise ConflictError(f"Nothing was recorded: this was sent for step {step}, but the session is at {log.step}.")
-
-
-def _with_offer(log: Log, entry: Entry) -> Log:
-    if log.instrument.pooling:
-        return _with_round(log, [entry], _outstanding(log, entry))
-    log = log.extended(entry)
-    void = keys.void_in(log.amendments)
-    entry.offer = views.ask(log.instrument, log.strategy, log.session.seed, log.responses, void).model_dump()
-    return log
-
-
-def _outstanding(log: Log, entry: Entry) -> list[Ranked]:
-    """After this entry. A pool that was offered awaits a result again when its own is withdrawn."""
-    if entry.kind == "start":
-        return []
-    if entry.kind == "undo" and entry.target is not None:
-        name = log.changes[entry.target].item
-        return [*[ranked for ranked in log.offer_at(entry.target).next if ranked.item == name][:1], *log.offer.next]
-    return rounds.without(log.offer.next, [entry.item] if entry.item else [])
-
-
-def _with_round(log: Log, entries: Sequence[Entry], outstanding: Sequence[Ranked]) -> Log:
-    current = log.offer.round if outstanding else None
-    for entry in entries:
-        log = log.extended(entry)
-    offer = rounds.ask(log.instrument, log.strategy, log.session.seed, log.responses, outstanding, current)
-    entries[-1].offer = offer.model_dump()
-    return log
-
-
-def _closed(log: Log, actor: Actor | None, conclusion: Conclusion | None = None, early: Reason = "cut_short") -> Log:
-    """`early` is the reason if no stopping rule holds. A revision keeps that of the close before it."""
-    if log.closings:
-        last = next(closing for closing in reversed(log.closings) if not log.why_revised(closing))
-        reason = views.View.model_validate(last.result).reason
-        early = reason if reason in ("cut_short", "out_of_time") else "corrected"
-    result = log.view_with(Offer(next=[], reason=log.offer.reason or early))
-    details = (conclusion or log.conclusion).model_dump(exclude_defaults=True) or None
-    return log.extended(_entry("close", actor, result=result.model_dump(), details=details))
+    return with_offer(log, entry)

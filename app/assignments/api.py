@@ -10,7 +10,7 @@ from app.accounts.actor import Actor
 from app.accounts.routing import api_router
 from app.assignments import access, seating, service, tallies
 from app.assignments.access import Assigned
-from app.assignments.seating import Seated
+from app.assignments.seating import Occupant
 from app.assignments.tables import Assignment
 from app.database import Db
 from app.errors import ForbiddenError
@@ -72,9 +72,9 @@ def _one(db: Db, actor: Actor, assigned: Assigned) -> AssignmentView:
     return _view(actor, tallies.of(db, [assigned.assignment])[0])
 
 
-def _seat(actor: Actor, seated: Seated, settings: Settings) -> SeatView:
-    ways_in = {"link": actor.entrusted(settings.public_url + seated.path), "code": actor.entrusted(seated.code)}
-    return SeatView.model_validate(seated._asdict() | ways_in)
+def _seat(actor: Actor, occupant: Occupant, settings: Settings) -> SeatView:
+    ways_in = {"link": actor.entrusted(settings.public_url + occupant.path), "code": actor.entrusted(occupant.code)}
+    return SeatView.model_validate(occupant._asdict() | ways_in)
 
 
 def links(db: Db, assignment: Assignment, settings: Settings) -> Response:
@@ -121,7 +121,7 @@ def list_seats(
 ) -> Listing[SeatView]:
     """In the order in which they were made. `q` searches names and ids."""
     everyone = sorted(seating.everyone(db, access.find(db, actor, assignment_id).assignment))
-    return listing_of(browsing.after(everyone, window, q), lambda seated: _seat(actor, seated, settings))
+    return listing_of(browsing.after(everyone, window, q), lambda occupant: _seat(actor, occupant, settings))
 
 
 @router.get("/assignments/{assignment_id}/links.csv", response_class=CsvResponse)

@@ -144,8 +144,8 @@ def allow(assignment_id: str, seat_id: str, page: Pages, actor: SignedIn, db: Tr
         extras = posted(page, seating.Extras, seating.Extras.model_fields)
     except InvalidError as error:
         return _show_seat(page, db, assigned, seat_id, error)
-    seated = seating.allow(db, assigned.assignment, seat_id, extras)
-    return page.go(f"/assignments/{assignment_id}", f"Saved for {seated.label}.")
+    occupant = seating.allow(db, assigned.assignment, seat_id, extras)
+    return page.go(f"/assignments/{assignment_id}", f"Saved for {occupant.label}.")
 
 
 @router.post("/assignments/{assignment_id}/seats/{seat_id}/link")
@@ -189,5 +189,5 @@ def _show_edit(page: Page, assigned: Assigned, error: InvalidError | None = None
 
 
 def _show_seat(page: Page, db: Db, assigned: Assigned, seat_id: str, error: InvalidError | None = None) -> Response:
-    seated = seating.find(db, assigned.assignment, seat_id)
-    return page.show("assignments/seat.html", assigned=assigned, seated=seated, error=error)
+    occupant = seating.find(db, assigned.assignment, seat_id)
+    return page.show("assignments/seat.html", assigned=assigned, occupant=occupant, error=error)

@@ -10,13 +10,13 @@ from app.assignments import seats, timing
 from app.assignments.tables import Assignment, Seat, Sitting
 from app.database import Db
 from app.errors import NotFoundError
-from app.groups.tables import Subject
+from app.groups.tables import Subject, label_of
 from app.instruments.fields import Part
 from app.sessions.access import new_secret
 from app.sessions.tables import Session
 
 
-class Seated(NamedTuple):
+class Occupant(NamedTuple):
     id: str
     subject_id: str
     name: str | None
@@ -29,7 +29,7 @@ class Seated(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.name or self.external_id or ""
+        return label_of(self.name, self.external_id)
 
     @property
     def path(self) -> str:
@@ -43,7 +43,7 @@ class Extras(Part):
     extra_attempts: int = Field(default=0, ge=0, le=100)
 
 
-def everyone(db: Db, assignment: Assignment, seat_id: str | None = None) -> list[Seated]:
+def everyone(db: Db, assignment: Assignment, seat_id: str | None = None) -> list[Occupant]:
     """Those who have not left, in the order of the roster."""
     person = Seat.id, Subject.id, Subject.name, Subject.external_id, Seat.secret, Seat.code
     query = (
@@ -52,16 +52,16 @@ def everyone(db: Db, assignment: Assignment, seat_id: str | None = None) -> list
         .where(Seat.assignment_id == assignment.id, Subject.active)
         .order_by(Subject.id)
     )
-    return [*map(Seated._make, db.execute(query.where(Seat.id == seat_id) if seat_id else query))]
+    return [*map(Occupant._make, db.execute(query.where(Seat.id == seat_id) if seat_id else query))]
 
 
-def find(db: Db, assignment: Assignment, seat_id: str) -> Seated:
-    for seated in everyone(db, assignment, seat_id):
-        return seated
+def find(db: Db, assignment: Assignment, seat_id: str) -> Occupant:
+    for occupant in everyone(db, assignment, seat_id):
+        return occupant
     raise NotFoundError("There is no such student in this assignment, or they have left the class.")
 
 
-def allow(db: Db, assignment: Assignment, seat_id: str, extras: Extras) -> Seated:
+def allow(db: Db, assignment: Assignment, seat_id: str, extras: Extras) -> Occupant:
     find(db, assignment, seat_id)
     if changes := extras.model_dump(exclude_unset=True):
         db.execute(update(Seat).where(Seat.id == seat_id).values(changes))
@@ -69,7 +69,7 @@ def allow(db: Db, assignment: Assignment, seat_id: str, extras: Extras) -> Seate
     return find(db, assignment, seat_id)
 
 
-def reissue(db: Db, assignment: Assignment, seat_id: str) -> Seated:
+def reissue(db: Db, assignment: Assignment, seat_id: str) -> Occupant:
     """The old link and code stop working, as do the links of the seat's attempts. The answers stay."""
     find(db, assignment, seat_id)
     code = seats.new_code(set(db.scalars(select(Seat.code).where(Seat.assignment_id == assignment.id))))
@@ -79,7 +79,7 @@ def reissue(db: Db, assignment: Assignment, seat_id: str) -> Seated:
     return find(db, assignment, seat_id)
 
 
-def link_rows(assignment: Assignment, seated: Sequence[Seated], public_url: str) -> Iterator[Sequence[str | None]]:
+def link_rows(assignment: Assignment, occupants: Sequence[Occupant], public_url: str) -> Iterator[Sequence[str | None]]:
     yield "Name", "ID", "Link", "Class code", "Personal code"
-    for one in seated:
+    for one in occupants:
         yield one.name, one.external_id, public_url + one.path, assignment.code, one.code

@@ -8,12 +8,12 @@ from sqlalchemy import null, select
 
 from app.assignments.tables import Assignment, Seat, Sitting
 from app.database import Db
-from app.groups.tables import Subject
+from app.groups.tables import Subject, label_of
 from app.sessions.digest import Digest
 from app.sessions.tables import Session
 
 
-class Try(NamedTuple):
+class Attempt(NamedTuple):
     number: int
     session_id: str
     status: str
@@ -34,11 +34,11 @@ class Standing(NamedTuple):
     active: bool
     extra_minutes: int
     extra_attempts: int
-    tries: list[Try]
+    attempts: list[Attempt]
 
     @property
     def label(self) -> str:
-        return self.name or self.external_id or ""
+        return label_of(self.name, self.external_id)
 
 
 def of_everyone(
@@ -67,13 +67,13 @@ def of_everyone(
         if not standings or standings[-1].seat_id != row[0]:
             standings.append(Standing._make((*row[:7], [])))
         if row[7]:
-            standings[-1].tries.append(Try._make(row[7:]))
+            standings[-1].attempts.append(Attempt._make(row[7:]))
     return standings
 
 
-def counted(assignment: Assignment, tries: Sequence[Try]) -> Try | None:
+def counted(assignment: Assignment, attempts: Sequence[Attempt]) -> Attempt | None:
     """The finished attempt that counts. One without enough evidence counts only if there is no other."""
-    finished = [one for one in tries if one.digest]
+    finished = [one for one in attempts if one.digest]
     sound = [one for one in finished if one.digest and one.digest["conclusive"]] or finished
     if assignment.counting == "best":
         sound.sort(key=lambda one: len(one.digest["holds"]) if one.digest else 0)

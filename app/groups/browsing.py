@@ -23,7 +23,7 @@ K = TypeVar("K", bound=Known)
 N = TypeVar("N", bound=Named)
 
 
-class Leaf(NamedTuple, Generic[N]):
+class Matches(NamedTuple, Generic[N]):
     """`first` counts from 0, among the `total` who match `search`."""
 
     rows: Sequence[N]
@@ -41,10 +41,10 @@ def matching(people: Sequence[K], search: str) -> Sequence[K]:
     return [person for person, text in zip(people, texts, strict=True) if all(word in text for word in words)]
 
 
-def leaf(people: Sequence[N], search: str = "", first: int = 0, size: int = 50) -> Leaf[N]:
+def leaf(people: Sequence[N], search: str = "", first: int = 0, size: int = 50) -> Matches[N]:
     people = matching(people, search)
     first = first if first < len(people) else 0
-    return Leaf(people[first : first + size], first, size, len(people), search)
+    return Matches(people[first : first + size], first, size, len(people), search)
 
 
 def after(people: Sequence[N], window: Window, search: str = "") -> tuple[Sequence[N], str | None]:

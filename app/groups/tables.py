@@ -35,4 +35,9 @@ class Subject(Record):
 
     @property
     def label(self) -> str:
-        return self.name or self.external_id or ""
+        return label_of(self.name, self.external_id)
+
+
+def label_of(name: str | None, external_id: str | None) -> str:
+    """What a subject is called on a page."""
+    return name or external_id or ""

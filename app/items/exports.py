@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from app.assignments import standings
 from app.assignments.access import Assigned
-from app.assignments.standings import Standing, Try
+from app.assignments.standings import Attempt, Standing
 from app.assignments.tables import Assignment, Seat
 from app.database import Database
 from app.files import cells
@@ -33,7 +33,7 @@ def _results(database: Database, assigned: Assigned) -> Iterator[list[object]]:
     heading: list[object] = ["id", "name", "attempt", "counts", "status", "session", "started", *outcome]
     yield heading
     for standing, attempts in _attempts(database, assignment):
-        person, counted = [standing.external_id, standing.name], standings.counted(assignment, standing.tries)
+        person, counted = [standing.external_id, standing.name], standings.counted(assignment, standing.attempts)
         if not attempts:
             yield [*person, None, "no", "not_started", *[None] * (len(heading) - 5)]
         for attempt, digest in attempts:
@@ -58,7 +58,7 @@ def _responses(database: Database, assigned: Assigned) -> Iterator[list[object]]
             yield [standing.external_id or standing.name, standing.name, attempt.number, *map(firsts.get, items)]
 
 
-def _attempts(database: Database, assignment: Assignment) -> Iterator[tuple[Standing, list[tuple[Try, Digest]]]]:
+def _attempts(database: Database, assignment: Assignment) -> Iterator[tuple[Standing, list[tuple[Attempt, Digest]]]]:
     seats = select(Seat.id, Seat.subject_id).where(Seat.assignment_id == assignment.id).order_by(Seat.subject_id)
     last = ""
     while True:
@@ -67,8 +67,8 @@ def _attempts(database: Database, assignment: Assignment) -> Iterator[tuple[Stan
             if not batch:
                 return
             everyone = standings.of_everyone(db, assignment, among=[seat for seat, _ in batch])
-            unfinished = [one.session_id for standing in everyone for one in standing.tries if not one.digest]
+            unfinished = [one.session_id for standing in everyone for one in standing.attempts if not one.digest]
             running = results.digests_of(db, unfinished)
         last = batch[-1].subject_id
         for standing in everyone:
-            yield standing, [(one, one.digest or running[one.session_id]) for one in standing.tries]
+            yield standing, [(one, one.digest or running[one.session_id]) for one in standing.attempts]

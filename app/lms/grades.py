@@ -13,7 +13,7 @@ from sqlalchemy import select
 
 from app.assignments import access, standings
 from app.assignments.access import Assigned
-from app.assignments.standings import Try
+from app.assignments.standings import Attempt
 from app.assignments.tables import Assignment, Seat, Sitting
 from app.columns import now
 from app.database import Database, Db
@@ -61,12 +61,12 @@ def lane_of(kind: str, own_id: str) -> str:
     return f"{kind}:{own_id}"
 
 
-def score_of(assigned: Assigned, grading: str, tries: Sequence[Try]) -> Score:
+def score_of(assigned: Assigned, grading: str, attempts: Sequence[Attempt]) -> Score:
     """Of the attempt that counts. A skill that is undetermined is not counted as mastered."""
-    tries = [one for one in tries if one.answered]
+    attempts = [one for one in attempts if one.answered]
     if grading == "mastery":  # A retake that is cut short must not hide a grade that has yet to arrive.
-        tries = [one for one in tries if one.digest and one.digest["reason"] not in _UNFINISHED] or tries
-    counted = standings.counted(assigned.assignment, tries)
+        attempts = [one for one in attempts if one.digest and one.digest["reason"] not in _UNFINISHED] or attempts
+    counted = standings.counted(assigned.assignment, attempts)
     if counted is None or counted.digest is None:
         raise NothingToSendError("No attempt with an answer is finished.")
     digest, document = counted.digest, assigned.instrument.document
@@ -89,7 +89,7 @@ def send(database: Database, outgoing: Outgoing, delivery: Delivery) -> str:
         found = standings.of_everyone(db, assignment, seat_id=seat_id)
         if not (found and (learner := found[0].external_id)):
             raise NothingToSendError("The platform does not know this student.")
-        score = score_of(access.with_its_parts(db, assignment), activity.grading, found[0].tries)
+        score = score_of(access.with_its_parts(db, assignment), activity.grading, found[0].attempts)
         services = Services(database, outgoing, db.get_one(Registration, delivery.target))
         message = _message(learner, score, _stamp(db, seat_id, score))
         if not (line_item := activity.line_item_url):

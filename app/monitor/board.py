@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 from sqlalchemy import select
 
 from app.assignments import standings
-from app.assignments.standings import Standing, Try
+from app.assignments.standings import Attempt, Standing
 from app.assignments.tables import Assignment
 from app.columns import now
 from app.database import Db
@@ -27,7 +27,7 @@ State = Literal["not_started", "working", "quiet", "paused", "done"]
 
 class Row(NamedTuple):
     standing: Standing
-    latest: Try | None
+    latest: Attempt | None
     state: State
 
     @property
@@ -70,9 +70,9 @@ def results(db: Db, rows: Sequence[Row]) -> dict[str, str]:
 
 
 def _row(standing: Standing, moment: datetime) -> Row:
-    if not standing.tries:
+    if not standing.attempts:
         return Row(standing, None, "not_started")
-    latest = standing.tries[-1]
+    latest = standing.attempts[-1]
     if latest.status in ("done", "closed"):
         return Row(standing, latest, "done")
     clock = clock_of(latest.deadline, latest.paused_at)

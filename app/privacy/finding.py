@@ -18,7 +18,7 @@ from app.assignments.tables import Seat, Sitting
 from app.database import Db
 from app.errors import InvalidError, NotFoundError
 from app.groups.service import folded
-from app.groups.tables import Group, Subject
+from app.groups.tables import Group, Subject, label_of
 from app.instruments.tables import Published
 from app.sessions.tables import Session
 
@@ -36,7 +36,7 @@ class Found(BaseModel):
 
     @property
     def label(self) -> str:
-        return self.name or self.external_id or "No name"
+        return label_of(self.name, self.external_id) or "No name"
 
 
 def search(db: Db, actor: Actor, text: str) -> list[Found]:

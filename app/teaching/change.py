@@ -156,7 +156,7 @@ def _attempts(findings: Findings) -> _Pairs:
 
 
 def _sound(student: Standing) -> list[Digest]:
-    return [one.digest for one in student.tries if one.digest and one.digest["conclusive"]]
+    return [one.digest for one in student.attempts if one.digest and one.digest["conclusive"]]
 
 
 def _assignments(own: Findings, other: Findings) -> _Pairs:

@@ -11,7 +11,7 @@ import numpy as np
 from app.accounts.actor import Actor
 from app.assignments import access, standings
 from app.assignments.access import Assigned
-from app.assignments.standings import Standing, Try
+from app.assignments.standings import Attempt, Standing
 from app.database import Db
 from app.errors import InvalidError
 from app.instruments.instrument import Instrument
@@ -92,7 +92,7 @@ class Findings(NamedTuple):
     everyone: list[Standing]
     students: list[Standing]
     """Those with enough evidence, in the order of `attempts` and `profiles`."""
-    attempts: list[Try]
+    attempts: list[Attempt]
     profiles: Profiles
     apart: dict[Lack, list[Standing]]
 
@@ -108,12 +108,12 @@ def of(assigned: Assigned, everyone: list[Standing]) -> Findings:
     students, attempts, digests = [], [], []
     apart: dict[Lack, list[Standing]] = {"not_enough_evidence": [], "unfinished": [], "not_started": []}
     for standing in everyone:
-        attempt = standings.counted(assigned.assignment, standing.tries)
+        attempt = standings.counted(assigned.assignment, standing.attempts)
         if attempt and attempt.digest and attempt.digest["conclusive"]:
             students.append(standing)
             attempts.append(attempt)
             digests.append(attempt.digest)
         else:
-            lack: Lack = "not_enough_evidence" if attempt else "unfinished" if standing.tries else "not_started"
+            lack: Lack = "not_enough_evidence" if attempt else "unfinished" if standing.attempts else "not_started"
             apart[lack].append(standing)
     return Findings(assigned, everyone, students, attempts, Profiles(assigned.instrument, digests), apart)

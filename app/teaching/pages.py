@@ -74,7 +74,7 @@ def student_reports(
 @router.get("/assignments/{assignment_id}/students/{seat_id}")
 def student_report(assignment_id: str, seat_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
     found = findings.find(db, actor, assignment_id, seat_id)
-    return _show(page, "student", found, sheet=sheets.only(found), tries=found.everyone[0].tries)
+    return _show(page, "student", found, sheet=sheets.only(found), attempts=found.everyone[0].attempts)
 
 
 def _show(page: Page, name: str, found: Findings, error: InvalidError | None = None, **values: object) -> Response:

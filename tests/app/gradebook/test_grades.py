@@ -5,7 +5,7 @@ import httpx2
 import pytest
 
 from app.assignments.access import Assigned
-from app.assignments.standings import Try
+from app.assignments.standings import Attempt
 from app.assignments.tables import Assignment
 from app.lms import grades
 from app.outbox.courier import NothingToSendError
@@ -61,12 +61,12 @@ def test_the_share_of_a_poset_leaves_its_bottom_out(holds, reason, conclusive, s
     diamond = json.loads(samples.FRACTIONS.with_name("diamond.json").read_text("utf-8"))
     assigned = Assigned(Assignment(counting="last"), None, samples.instrument(diamond))
     digest = {"holds": holds, "reason": reason, "conclusive": conclusive, "closed": None}
-    tries = [Try(1, "s", "closed", 3, None, None, None, None, digest)]
+    attempts = [Attempt(1, "s", "closed", 3, None, None, None, None, digest)]
     if share is None:
         with pytest.raises(NothingToSendError):
-            grades.score_of(assigned, "mastery", tries)
+            grades.score_of(assigned, "mastery", attempts)
     else:
-        assert grades.score_of(assigned, "mastery", tries).share == share
+        assert grades.score_of(assigned, "mastery", attempts).share == share
 
 
 @pytest.mark.parametrize("counting", ["first", "last", "best"])
@@ -75,8 +75,8 @@ def test_an_attempt_that_ran_out_of_time_hides_no_finished_one(counting):
     skills = list(assigned.instrument.names)
     late = {"holds": skills, "reason": "out_of_time", "conclusive": True, "closed": None}
     digests = late, late | {"holds": skills[:1], "reason": "probability"}, late
-    tries = [Try(1, "s", "closed", 3, None, None, None, None, digest) for digest in digests]
-    assert grades.score_of(assigned, "mastery", tries).share == 0.5
+    attempts = [Attempt(1, "s", "closed", 3, None, None, None, None, digest) for digest in digests]
+    assert grades.score_of(assigned, "mastery", attempts).share == 0.5
 
 
 def test_a_rescoring_sends_the_grade_again(linked, post):

@@ -70,3 +70,10 @@ def test_the_api_docs_load_with_no_outside_help(new_page, server):
     page = new_page()
     page.goto(f"{server.url}/docs")
     expect(page.get_by_text("Publish Instrument")).to_be_visible()
+
+
+def test_the_navigation_keeps_to_one_line_on_a_laptop_or_a_tablet(administrator):
+    links = administrator.get_by_role("navigation", name="Main").get_by_role("link")
+    for width in (1280, 1000, 900):
+        administrator.set_viewport_size({"width": width, "height": 800})
+        assert len(set(links.evaluate_all("links => links.map(link => link.offsetTop)"))) == 1, width

@@ -47,7 +47,8 @@ def older_than(workspace_id: str, moment: datetime) -> ColumnElement[bool]:
 
 
 def empty(job: Job) -> None:
-    job.output = _NO_ROWS
+    """Any of its warnings may name someone."""
+    job.output, job.result = _NO_ROWS, _without_warnings(job.result, lambda _: True)
 
 
 def _jobs(db: Db, workspace_id: str) -> Iterator[Job]:
@@ -62,7 +63,7 @@ def _edit(db: Db, job: Job, labels: Labels) -> Callable[[], object] | None:
         return (lambda: jobs.end(db, cancelled, "cancelled")) if _may_name(job.attachment or b"", labels) else None
     cleaned = {
         "output": job.output and _without_rows(job.output, labels),
-        "result": _without_warnings(job.result, labels),
+        "result": _without_warnings(job.result, labels.occur_in),
         "error": "The message was erased." if labels.occur_in(job.error) else job.error,
     }
     changes = {column: value for column, value in cleaned.items() if value != getattr(job, column)}
@@ -93,12 +94,12 @@ def _without_rows(table: bytes, labels: Labels) -> bytes:
     return text.getvalue().encode()
 
 
-def _without_warnings(result: Any, labels: Labels) -> Any:
+def _without_warnings(result: Any, unwanted: Callable[[str], bool]) -> Any:
     if not isinstance(result, dict):
         return result
     return {
-        key: [one for one in value if not labels.occur_in(str(one))]
+        key: [one for one in value if not unwanted(str(one))]
         if key == "warnings"
-        else _without_warnings(value, labels)
+        else _without_warnings(value, unwanted)
         for key, value in result.items()
     }

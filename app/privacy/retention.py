@@ -17,7 +17,7 @@ from app.assignments.tables import Seat, Sitting
 from app.audit import recording
 from app.audit.routes import Meaning
 from app.columns import now
-from app.database import Database, Db
+from app.database import Database, Db, leave_no_trace
 from app.errors import InvalidError
 from app.groups.tables import Subject
 from app.jobs.tables import Job
@@ -103,6 +103,7 @@ def _delete_some(db: Db, workspace_id: str) -> bool:
         deleting.remove(db, workspace_id, ids)
         agent = recording.Agent(workspace_id, None, "retention")
         recording.record(db, agent, Meaning("erased", "retention period", "subject"))
+        leave_no_trace(db)
     return True
 
 

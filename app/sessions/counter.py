@@ -5,6 +5,7 @@ reads their logs at once, and stores them at once. Whatever is slow or out of th
 alone by the same functions. Nobody gets a reply before their answer is committed.
 """
 
+import logging
 from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -17,6 +18,7 @@ from app.database import Database, Db
 from app.errors import AscertainError
 from app.instruments import service as instruments
 from app.instruments.strategies import PLANNED
+from app.logs import kind_of
 from app.sessions import access, storing
 from app.sessions.log import Log, read
 from app.sessions.tables import Session
@@ -56,7 +58,9 @@ class Counter:
                 replies = _together(db, orders)
             for order, reply in replies.items():
                 order.served.set_result(reply)
-        finally:  # Any fault shows again when its order is served alone.
+        except Exception as error:  # A lasting fault shows again when its order is served alone.
+            logging.getLogger(__name__).warning("A group of answers is served singly: %s", kind_of(error))
+        finally:
             for order in orders:
                 if not order.served.done():
                     self._helpers.submit(self._serve_alone, order)

@@ -37,7 +37,7 @@ RATE, RATE_BESIDE_WORK, LINES = 500, 167, 32
 
 
 class Hall:
-    """Examinees with skills of their own, who slip one time in ten. One who finishes is followed by another."""
+    """Examinees with skills of their own, who slip one time in ten. One who finishes is followed by a new one."""
 
     def __init__(self, server: Server) -> None:
         self.api, self._url, self._chance = server.api(), server.url, random.Random(0)
@@ -45,7 +45,9 @@ class Hall:
         self.instrument = self.api.post("/instruments", json=document).raise_for_status().json()["id"]
         self._needs = {item["id"]: set(item["skills"]) for item in document["items"]}
         self._skills, self._waiting = [skill["id"] for skill in document["skills"]], deque[tuple[Any, set[str]]]()
-        uvloop.run(drive(self._lines(), self._seat, EXAMINEES))
+        self._arriving = deque[tuple[Any, set[str]]]()
+        uvloop.run(drive(self._lines(), self._seat, EXAMINEES * 8 // 5))
+        self._waiting.extend(self._arriving.pop() for _ in range(EXAMINEES))
 
     def answer(self, each: float, rate: float = 0) -> Measured:
         return uvloop.run(drive(self._lines(), self._answer, int(each * EXAMINEES), rate))
@@ -55,7 +57,7 @@ class Hall:
 
     async def _seat(self, line: Line) -> None:
         view = json.loads(await line.ask("/api/v1/sessions", {"instrument": self.instrument}))
-        self._waiting.append((view, {skill for skill in self._skills if self._chance.random() < 0.75}))
+        self._arriving.append((view, {skill for skill in self._skills if self._chance.random() < 0.75}))
 
     async def _answer(self, line: Line) -> None:
         view, skills = self._waiting.popleft()
@@ -63,10 +65,7 @@ class Hall:
         outcome = int((self._needs[item] <= skills) != (self._chance.random() < 0.1))
         told = {"step": view["step"], "item": item, "outcome": outcome}
         view = json.loads(await line.ask(f"/api/v1/sessions/{view['id']}/responses", told))
-        if view["done"]:
-            await self._seat(line)
-        else:
-            self._waiting.append((view, skills))
+        self._waiting.append(self._arriving.pop() if view["done"] else (view, skills))
 
 
 def bare_rate(url: str) -> float:

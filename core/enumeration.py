@@ -1,11 +1,11 @@
 """A model written out state by state: what planning and the settled rule work on, whatever the family."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.lazy import cached_property
 from core.logs import log_of
 
 MAX_CELLS = 2**22

@@ -1,7 +1,7 @@
 """What the rest of a test would bring: whether it would change the decision, and which item would settle it."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from core.arrays import Bools, Floats, Ints
 from core.belief import Belief
 from core.endings import MAX_REMAINING, SURE, Remainder
 from core.enumeration import Enumeration, rows_of
+from core.lazy import cached_property
 from core.logs import log_of
 from core.losses import Loss, ZeroOne
 from core.selection import TIE

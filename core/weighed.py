@@ -1,7 +1,6 @@
 """A belief that keeps a weight for every state, as posets and pools do."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Generic, Protocol, Self, TypeVar
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from core import chance
 from core.arrays import Bools, Floats, Ints, Seeds
 from core.belief import Candidates, Estimate, Label, Model, tell_by_halves
+from core.lazy import cached_property
 from core.logs import NEVER, SAME_ODDS, greatest
 from core.stock import Stock
 

@@ -4,7 +4,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from app.instruments.kinds.pooling_document import PoolingDocument
 from app.instruments.outcomes import is_binary
 from core.calibration.likelihood import FEW_RESPONSES
 from core.errors import ModelError
+from core.lazy import cached_property
 
 _SECONDS_BETWEEN_REPORTS = 0.3
 _THIN_SHARE = 0.25

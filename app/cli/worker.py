@@ -3,6 +3,7 @@
 import gc
 import multiprocessing
 import signal
+import sys
 import threading
 from multiprocessing.process import BaseProcess
 
@@ -17,7 +18,11 @@ def application() -> object:
     gc.set_threshold(100_000)
     from app.server import create_app
 
-    return create_app()
+    app = create_app()
+    gc.freeze()
+    # A thread that holds the database's write lock waits this long for the interpreter after every statement.
+    sys.setswitchinterval(0.001)
+    return app
 
 
 def _end_with(parent: BaseProcess) -> None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import islice
 from types import NoneType
 
@@ -13,6 +12,7 @@ from app.files import cells
 from app.files.grid import MAX_ROWS
 from app.files.responses import Coding, Recorded
 from app.files.text import parse_json, read_lines
+from core.lazy import cached_property
 
 MAX_OUTCOMES = 50_000_000
 

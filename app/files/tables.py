@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice, zip_longest
 from typing import TypeVar
 
@@ -11,6 +11,7 @@ from app.files.cells import CellError, has_decimal_comma, key, label, number, qu
 from app.files.grid import HEAD_ROWS, Grid, as_list, column_letters, split_text
 from app.files.text import decode
 from app.files.workbooks import is_workbook, read_sheets
+from core.lazy import cached_property
 
 T = TypeVar("T")
 

@@ -1,7 +1,6 @@
 """What a document says about which items may be given: those that exclude each other, pilots, and what each covers."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TypeVar, cast
 
 import numpy as np
@@ -13,6 +12,7 @@ from app.instruments.kinds.poset_documents import PosetDocument, SkillsDocument
 from app.instruments.strategies import StrategyInForce
 from core.arrays import Floats, Ints
 from core.constraints import Constraints
+from core.lazy import cached_property
 from core.poset.model import PosetModel
 
 D = TypeVar("D", bound=SkillsDocument | PosetDocument)

@@ -5,7 +5,6 @@ The engine for networks is imported only when one is met, as SciPy would double 
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from functools import cached_property
 from threading import Condition, Lock
 from typing import Self
 
@@ -25,6 +24,7 @@ from app.instruments.strategies import Inference, StrategyChoice, StrategyInForc
 from app.wording import spoken
 from core.belief import Model
 from core.errors import ModelError
+from core.lazy import cached_property
 from core.losses import Loss
 from core.pooling.rounds import Procedure
 from core.progress import Progress, Response, as_round

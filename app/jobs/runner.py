@@ -59,10 +59,10 @@ def _supervise(database: Database, attempt: Attempt, stopping: threading.Event) 
 
 
 def _run(database: Database, attempt: Attempt, stopping: threading.Event) -> None:
-    # -P keeps the working folder off the path. A session of its own keeps Ctrl-C for the server to handle.
+    # -P keeps the working folder off the path. A group of its own keeps Ctrl-C for the server to handle.
     command = [sys.executable, "-P", "-m", "app.cli.work", attempt.job_id, str(attempt.number)]
     environment = os.environ | {"ASCERTAIN_DATABASE_URL": database.engine.url.render_as_string(hide_password=False)}
-    with subprocess.Popen(command, env=environment, start_new_session=True) as process:
+    with subprocess.Popen(command, env=environment, process_group=0) as process:
         try:
             while process.returncode is None and not stopping.is_set():
                 with database.transaction() as db:

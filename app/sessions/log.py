@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import Field, field_serializer
@@ -23,6 +22,7 @@ from app.sessions.clock import Clock, clock_of
 from app.sessions.tables import Entry, Session
 from app.sessions.views import ItemName, Offer, View
 from core.belief import Belief
+from core.lazy import cached_property
 from core.pooling.model import SEPARATOR
 
 CHANGES = ("response", "correction", "undo", "reoffer")

@@ -4,7 +4,7 @@ import json
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from app.files.responses import Recorded
@@ -14,6 +14,7 @@ from app.instruments.strategies import StrategyInForce
 from app.studies.workers import Workers
 from core import simulation
 from core.arrays import Bools, Floats, Seeds
+from core.lazy import cached_property
 from core.progress import seeds_for
 from core.simulation import Trial
 

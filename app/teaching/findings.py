@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from app.instruments.instrument import Instrument
 from app.reports.summary import HOLDS, READY, against_norms, fringe, order_of, verdicts_of
 from app.sessions.digest import Digest
 from core.arrays import Bools, Floats, Ints
+from core.lazy import cached_property
 from core.order import bottom_up
 
 Lack = Literal["not_enough_evidence", "unfinished", "not_started"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from core.arrays import Floats
 from core.calibration.ascent import Climb, quasi_newton, squarem
 from core.calibration.likelihood import EDGE, Likelihood, Tally
 from core.calibration.sample import Reals
+from core.lazy import cached_property
 
 MAX_STEPS = 1000
 _PLAIN_STEPS = 3

@@ -6,12 +6,12 @@ may extrapolate.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.lazy import cached_property
 
 _EDGE = 1e-7
 _BINS = 100

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from core.calibration.graded import Form, GradedItem
 from core.calibration.monotone import covering_pairs, isotonic
 from core.calibration.sample import Coded, Counts, Sample
 from core.errors import ModelError
+from core.lazy import cached_property
 from core.poset.items import Item
 from core.poset.merging import merge
 

@@ -3,7 +3,6 @@
 import heapq
 import math
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,6 +10,7 @@ from scipy.sparse import csr_array
 from core import selection
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
+from core.lazy import cached_property
 from core.logs import NEVER
 from core.network import exact, search
 from core.network.groups import DRAWS, Group, Solution, Solver, all_subsets, connected, distinct

@@ -1,12 +1,12 @@
 """The posterior over every combination of a few conditions, for a whole batch of subjects at once."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
+from core.lazy import cached_property
 from core.logs import NEVER, greatest, normalised
 from core.network.posterior import Cloud, Combination, Quality
 from core.network.table import Table

@@ -7,7 +7,6 @@ each value of a finding that has several.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
@@ -16,6 +15,7 @@ from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
 from core.enumeration import MAX_CELLS, Enumeration, binary_rows
 from core.errors import ModelError
+from core.lazy import cached_property
 from core.logs import NEVER, greatest, log_of, normalised
 from core.network.network import Evidence, Network, with_data
 from core.network.posterior import Cloud, Combination, Quality

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.lazy import cached_property
 from core.logs import log_of
 from core.network.noisy_or import chance_of, strength
 

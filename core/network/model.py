@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints, Seeds
 from core.belief import Candidates, Estimate, Label, Statistic, tell_by_halves
 from core.enumeration import Enumeration
+from core.lazy import cached_property
 from core.logs import SAME_ODDS
 from core.network.exclusive import OneCondition
 from core.network.multiple import AnyConditions, Method

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from importlib import import_module
 from typing import Literal
 
@@ -11,6 +10,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
 from core.enumeration import MAX_CELLS, Enumeration, binary_rows
+from core.lazy import cached_property
 from core.logs import NEVER, log_of, normalised
 from core.network import exact
 from core.network.combination import CombinationPosterior, table_of

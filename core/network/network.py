@@ -1,13 +1,13 @@
 """A noisy-OR network as arrays, and the evidence about a batch of subjects."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from core.arrays import Bools, Floats, Ints
+from core.lazy import cached_property
 from core.logs import log_of
 from core.network.noisy_or import strength
 from core.network.values import Values

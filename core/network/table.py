@@ -1,12 +1,11 @@
 """Every finding's probability in each of some states. A state raises only a few above a baseline, so it is sparse."""
 
-from functools import cached_property
-
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from core.arrays import Floats, Ints
 from core.belief import Statistic
+from core.lazy import cached_property
 
 
 class Table:

@@ -1,11 +1,11 @@
 """Findings with several values, such as where a pain is. Only an exclusive network has them."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.lazy import cached_property
 from core.selection import log_success
 
 

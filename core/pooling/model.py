@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.belief import Estimate, Label, Statistic
 from core.enumeration import MAX_CELLS, Enumeration, binary_rows
+from core.lazy import cached_property
 from core.logs import log_of
 from core.pooling import subsets
 from core.poset.transform import superset_sums

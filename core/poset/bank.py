@@ -1,12 +1,12 @@
 """All the items of a poset model together, over its merged states."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
+from core.lazy import cached_property
 from core.logs import log_of
 from core.poset.items import Item, Levels
 from core.poset.masses import masses_of

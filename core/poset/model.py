@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import compress
 
 import numpy as np
@@ -11,6 +11,7 @@ from core.arrays import Bools, Floats, Ints
 from core.belief import Estimate, Label, Statistic
 from core.enumeration import MAX_CELLS, Enumeration
 from core.errors import ModelError
+from core.lazy import cached_property
 from core.logs import log_of
 from core.poset.bank import Bank
 from core.poset.items import Event, Item

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Floats, Ints
+from core.lazy import cached_property
 from core.logs import entropy_of
 from core.poset.items import Item
 from core.selection import log_success

@@ -4,11 +4,11 @@ Both kinds give `chances`, `[levels, cells]`. A sum over the cells stands for th
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.lazy import cached_property
 from core.logs import log_of
 from core.poset.densities import Density, Histogram
 

@@ -7,12 +7,12 @@ the order is inclusion, and "at or above" means "has these features".
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from core.arrays import Bools, Floats
 from core.errors import ModelError
+from core.lazy import cached_property
 from core.order import Order, bottom_up
 
 MAX_FREE_SKILLS = 20

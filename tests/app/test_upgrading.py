@@ -62,6 +62,6 @@ def test_sessions_get_the_columns_that_repeat_their_logs(app, class_of):  # noqa
 
     for old, new in zip(before, stored(), strict=True):
         assert abs((old.active_at - new.active_at).total_seconds()) < 60
-        for column in set(Session.__table__.c.keys()) - {"active_at"}:
+        for column in set(Session.__table__.c.keys()) - {"active_at", "external_id"}:  # The latter is not in the log.
             assert getattr(new, column) == getattr(old, column), column
     assert post(f"sessions/{logs[1].session.id}/close")["status"] == "closed"

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
 from itertools import zip_longest
 from pathlib import PureWindowsPath
 from statistics import median_low
@@ -14,6 +13,7 @@ from app.files import cells
 from app.files.grid import Grid
 from app.files.sheets.headings import gist, gists_of, means, mostly_flags
 from app.files.tables import Table, table_under
+from core.lazy import cached_property
 
 _MOST_UNNAMED_SKILLS = 20
 _RESPONSES = "response|answer|result|score"

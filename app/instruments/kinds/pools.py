@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from app.instruments.kinds.base import Weaknesses
 from app.instruments.kinds.pooling_document import PoolingDocument
 from app.instruments.strategies import PLANNED, POOLING_DEFAULT, StrategyInForce
 from core.errors import ModelError
+from core.lazy import cached_property
 from core.pooling.batch import Batch, Pool
 from core.pooling.calls import Thresholds
 from core.pooling.model import MAX_SPECIMENS, SEPARATOR, Assay, PoolModel

@@ -11,11 +11,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from pydantic_core import from_json
-from sqlalchemy import Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy import Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import ORMExecuteState, Session, SessionTransaction, sessionmaker
@@ -82,6 +79,11 @@ class Database:
 
     def migrate(self) -> None:
         """Bring the schema up to date."""
+        with self.explaining("open"), self.engine.connect() as connection:
+            if _is_current(connection):
+                return
+        from alembic.util import CommandError
+
         try:
             with self.explaining("open"), self.changing_schema() as connection:
                 upgrade(connection, "head")
@@ -92,7 +94,18 @@ class Database:
             ) from error
 
 
+def _is_current(connection: Connection) -> bool:
+    """Asked without Alembic, which takes a quarter of a second to load. A migration's file starts with its revision."""
+    names = (file.name for file in (files("app.migrations") / "versions").iterdir())
+    head = max(name.partition("_")[0] for name in names if name[0].isdigit())
+    versioned = inspect(connection).has_table("alembic_version")
+    return versioned and connection.scalar(text("SELECT version_num FROM alembic_version")) == head
+
+
 def upgrade(connection: Connection, revision: str) -> None:
+    from alembic import command
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(files("app.migrations")).replace("%", "%%"))
     command.upgrade(config, revision)

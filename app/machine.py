@@ -1,8 +1,14 @@
-"""What this computer offers."""
+"""The computer and the interpreter that we run on."""
 
+import gc
 import os
 
 
 def cores() -> int:
     """Those that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_rarely() -> None:
+    """At Python's default of 700, importing or reading a large class sets off collections that take longer than it."""
+    gc.set_threshold(100_000)

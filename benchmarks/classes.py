@@ -36,6 +36,7 @@ from benchmarks.timing import Row
 
 STUDENTS, SESSIONS = 3000, 100_000
 _COPIED = "instruments", "groups", "subjects", "assignments", "seats", "sessions", "sittings"
+_SLOWEST = 8
 _ABOUT_CLASSES = re.compile(r"(/api/v1)?/(groups|assignments|sessions|instruments$|instruments/.*/results|$)")
 _VARIANTS = {"/report": ["?groups=30"], "/report/map": ["?sort=mastered"], "/monitor": ["?results=true"]}
 
@@ -77,7 +78,7 @@ def paths(app: FastAPI, values: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Each GET route about classes, with its address. One with an unknown parameter raises, so none is missed."""
     for route in iter_route_contexts(app.routes):
         path = (route.path or "").replace(":path}", "}")
-        if "GET" in (route.methods or ()) and _ABOUT_CLASSES.match(path) and "/console" not in path:
+        if "GET" in (route.methods or ()) and _ABOUT_CLASSES.match(path) and not re.search("/console|/grades", path):
             queries = next((more for end, more in _VARIANTS.items() if path.endswith(end)), [])
             forms = [path.replace("{kind}", kind) for kind in ("csv", "xlsx")] + [path + query for query in queries]
             for form in dict.fromkeys(forms):
@@ -122,15 +123,21 @@ def run() -> Iterator[Row]:
             values = build(db)
             assert (db.scalar(select(func.count()).select_from(Session)) or 0) >= SESSIONS
         with serving(url) as server, closing(signed_in(server)) as browser, server.api() as api:
+            timed_pages = []
             for name, address in paths(app, values):
                 client, address = api if address.startswith("/api/") else browser, server.url + address
                 if not name.endswith((".csv", ".xlsx")):
-                    yield page_row(client, name, address)
+                    timed_pages.append(page_row(client, name, address))
                 elif client is browser:
                     yield export_row(app, client, name, address)
+            timed_pages.sort(key=lambda row: -row.seconds)
+            yield from timed_pages[:_SLOWEST]
+            yield Row(
+                f"The slowest of the {len(timed_pages) - _SLOWEST} other addresses", timed_pages[_SLOWEST].seconds
+            )
         app.state.database.engine.dispose()
 
 
 def page_row(client: httpx2.Client, name: str, address: str) -> Row:
     size = len(client.get(address).raise_for_status().content)
-    return Row(name, typical(lambda: client.get(address).raise_for_status(), 5), f"{size / 1e3:,.0f} kB")
+    return Row(f"`{name}`", typical(lambda: client.get(address).raise_for_status(), 5), f"{size / 1e3:,.0f} kB")

@@ -65,8 +65,8 @@ def run() -> Iterator[Row]:
         if skills < 20 and items == 500:
             times = steps(instrument.model, Strategy(RULES["gdi"], Stopping(0.95)), 60)
             yield Row(f"Next item, gdi, {size}", median(times), _beside_cdcatr(skills, median(times)))
-            trials, seconds = timed_list(simulate(instrument.model, GDI, 5000, seed=0))
-            each = seconds / sum(trial.run.length for trial in trials)
+            runs = [timed_list(simulate(instrument.model, GDI, 2000, seed)) for seed in range(5)]
+            each = median(seconds / sum(trial.run.length for trial in trials) for trials, seconds in runs)
             yield Row(f"Simulation, gdi, {size}", each, f"for each item given; {_beside_cdcatr(skills, each)}")
     for name in ("fractions", "battery"):
         example = read_instrument("example.json", (files("app.examples") / f"{name}.json").read_bytes())

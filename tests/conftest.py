@@ -1,6 +1,5 @@
 """Fixtures for every test: databases, outside data and the settings of property tests."""
 
-import gc
 import json
 import os
 from pathlib import Path
@@ -9,13 +8,14 @@ import pytest
 from hypothesis import settings
 
 from app.cli.main import main
+from app.machine import collect_rarely
 from benchmarks.server import empty_schema
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, report_multiple_bugs=False
 )
 settings.load_profile("seeded")
-gc.set_threshold(100_000)  # Full collections would take a third of the time.
+collect_rarely()
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -9,6 +9,7 @@ from app.cli import accounts, asking, calibrating, checking, comparing, converti
 from app.cli.backups import backup, restore
 from app.cli.subjects import subjects
 from app.errors import AscertainError
+from app.machine import collect_rarely
 
 cli = typer.Typer(
     help="Adaptive diagnosis: find out a hidden state with as few tests as possible.",
@@ -39,6 +40,7 @@ cli.add_typer(accounts.workspaces, name="workspaces")
 def main() -> None:
     # The engine's matrix products are small. Extra BLAS threads only spin, and take cores from the server.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    collect_rarely()
     try:
         cli()
     except AscertainError as error:

@@ -8,14 +8,14 @@ import threading
 from multiprocessing.process import BaseProcess
 
 from app.logs import keep_discreet
+from app.machine import collect_rarely
 
 
 def application() -> object:
     keep_discreet()
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=[parent], name="parent", daemon=True).start()
-    # At the default of 700, importing or reading a large class sets off full collections, which take longer than it.
-    gc.set_threshold(100_000)
+    collect_rarely()
     from app.server import create_app
 
     app = create_app()

@@ -4,9 +4,11 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.server import serving
+
+expect.set_options(timeout=30_000)  # Other tests share the cores.
 
 
 @pytest.fixture
@@ -38,7 +40,7 @@ def new_page(chromium):
     def make(**options):
         contexts.append(chromium.new_context(**options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error.message))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page

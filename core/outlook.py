@@ -60,9 +60,12 @@ class Outlook:
         return settled
 
     def finishing(self, scores: Floats) -> Floats:
-        """The scores of informative items, raised by what each would do to settle a decision that is nearly so."""
+        """The scores of informative items, raised by what each would do to settle a decision that is nearly so.
+
+        Where a limit of length kept some items out of the draws, none is raised: it would outbid its equals.
+        """
         for subject, prospect in self._prospects:
-            if prospect.gains is not None:
+            if prospect.gains is not None and len(prospect.gains[0]) >= self.allowed[subject].sum():
                 items, gains = prospect.gains
                 scores[subject, items] += np.where(scores[subject, items] > TIE, _GAIN * gains, 0)
         return scores

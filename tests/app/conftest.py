@@ -1,6 +1,8 @@
 """The application on an empty database of each kind, and clients with each kind of credential."""
 
 import itertools
+import random
+import secrets
 import shutil
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -44,6 +46,11 @@ class Browser(TestClient):
 @pytest.fixture(autouse=True)
 def cheap_hashing(monkeypatch):
     monkeypatch.setattr(passwords, "hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
+
+
+@pytest.fixture(autouse=True)
+def seeded_sessions(monkeypatch):
+    monkeypatch.setattr(secrets, "randbelow", random.Random(0).randrange)
 
 
 @pytest.fixture(scope="session")

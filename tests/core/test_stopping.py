@@ -114,6 +114,13 @@ def test_identical_items_go_in_order():
     assert advice.items.tolist() == [[2, 3, 4]]
 
 
+def test_identical_items_score_alike_when_few_more_fit():
+    instrument = samples.instrument(samples.skills("a", "a" * 9, guess=0.3, slip=0.3))
+    strategy = engine(instrument, stop={"max_items": 3})
+    [scores] = strategy.ask(Progress.start(instrument.model).after((0, 1)), seeds_for(0), 5).scores
+    assert scores == pytest.approx([scores[0]] * 5)
+
+
 def test_confidence_needs_every_skill_but_not_one_that_no_item_can_tell():
     rule = {"confidence": 0.89}
     assert reason(samples.two_skills(), [(0, 1), (2, 1)], stop=rule) == Reason.NONE

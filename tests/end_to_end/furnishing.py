@@ -2,14 +2,17 @@
 
 import json
 
+import httpx2
+
 from tests import samples
 
 NOT_PAGES = [
+    "/a/{secret}",
     "/sessions/{session_id}/console/matches",
     "/sit/{seat_id}/pulse",
     "/t/{secret}/pulse",
 ]
-"""Routes that only scripts fetch."""
+"""Routes that only redirect, or that only scripts fetch."""
 
 
 def made(reply):
@@ -22,6 +25,8 @@ def furnish(api):
     names = {"name": "School", "issuer": "https://lms.example.org", "client_id": "abc", "deployments": ["1"]}
     made(api.post("/platforms", json=names | urls))
     examples = {one["title"]: one["id"] for one in made(api.get("/instruments"))["items"] if one["kind"] != "pooling"}
+    assignment = made(api.get("/assignments"))["items"][0]["id"]
+    furnish_rescoring(api, examples["Fraction subtraction"])
     for instrument in examples.values():
         made(api.post("/drafts", json={"instrument": instrument}))
         for closed in (False, True):
@@ -35,9 +40,19 @@ def furnish(api):
     made(api.post("/calibrations", data={"instrument": small}, files={"file": ("responses.csv", "\n".join(rows))}))
     made(api.post("/studies", data={"instrument": small, "subjects": 200}))
     made(api.post("/plans", json={"instrument": small}))
-    assignment = made(api.get("/assignments"))["items"][0]["id"]
     item = made(api.get(f"/assignments/{assignment}/items"))["items"][0]["id"]
     made(api.put(f"/assignments/{assignment}/items/{item}/scoring", json={"action": "void"}))
+
+
+def furnish_rescoring(api, instrument):
+    """With enough attempts for it to be a job."""
+    subjects = [{"name": f"Student {number}"} for number in range(41)]
+    group = made(api.post("/groups", json={"name": "Large class", "subjects": subjects}))["id"]
+    assignment = made(api.post("/assignments", json={"group": group, "instrument": instrument}))["id"]
+    with httpx2.Client(follow_redirects=True, trust_env=False, timeout=60) as student:
+        for seat in made(api.get(f"/assignments/{assignment}/seats"))["items"]:
+            student.post(f"{student.get(seat['link']).url.copy_with(query=None)}/start", data={"number": 1})
+    made(api.put(f"/assignments/{assignment}/items/q001/scoring", json={"action": "void"}))
 
 
 def furnish_lab(api):

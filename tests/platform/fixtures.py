@@ -1,5 +1,7 @@
 """Ascertain in this process, allowed to call a platform on loopback. A test module imports these fixtures."""
 
+import itertools
+
 import pytest
 from fastapi.testclient import TestClient
 
@@ -10,6 +12,7 @@ from tests.platform.moodle import Platform
 from tests.platform.school import School
 
 ORIGIN = "https://tests.example.org"
+_numbers = itertools.count()
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +29,8 @@ def unregistered(tool):
     with tool.state.database.transaction() as db:
         key = keys.create(db, workspaces.command_line(db), "Tests")
     api = TestClient(tool, base_url=f"{ORIGIN}/api/v1", headers={"Authorization": f"Bearer {key}"})
-    with Platform().serving() as platform:
+    # The tool outlasts a test, and the next platform may get the same port.
+    with Platform(client_id=f"client{next(_numbers)}").serving() as platform:
         platform.client = TestClient(tool)
         yield School(platform, ORIGIN, api, lambda: TestClient(tool, base_url=ORIGIN))
 

@@ -77,7 +77,9 @@ def test_a_retake_prefers_new_items_and_takes_no_answer_from_an_old_page(class_o
     assert "Question 1" in student.answer(page=old)
     assert "no attempts left" in student.finish()
     first, second = ({response.item for response in log.responses} for log in student.start(3).logs)
-    assert len(first | second) == 4
+    assert first
+    assert second
+    assert first.isdisjoint(second)
 
 
 def test_a_seat_opens_only_for_the_browser_that_holds_it(class_of, student_of, stranger):

@@ -27,12 +27,8 @@ from app.web.examples import REPLIES, REQUESTS
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 EXAMPLES = int(os.environ.get("ASCERTAIN_TEST_EXAMPLES", 5))
 
-
-@pytest.fixture
-def database_url(request, database_url):
-    if not database_url.startswith("sqlite") and "ASCERTAIN_TEST_EXAMPLES" not in os.environ:
-        pytest.skip("runs on PostgreSQL only if ASCERTAIN_TEST_EXAMPLES is set")
-    return database_url
+DATABASES = ["sqlite", "postgresql"] if "ASCERTAIN_TEST_EXAMPLES" in os.environ else ["sqlite"]
+pytestmark = pytest.mark.parametrize("database_url", DATABASES, indirect=True)
 
 
 def operations_of(document):

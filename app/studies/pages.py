@@ -26,7 +26,7 @@ def form(instrument_id: str, page: Pages, actor: SignedIn, db: Transaction) -> R
 def start(instrument_id: str, page: Pages, actor: SignedIn, who: SubjectsForm, db: Transaction) -> Response:
     instrument = service.instrument_for(db, actor, instrument_id)
     try:
-        job = service.submit(db, actor, instrument_id, _choices(instrument, page.request.state.form), who)
+        job = service.submit(db, actor, instrument_id, _choices(instrument, page.form), who)
     except InvalidError as error:
         return _form(page, instrument_id, instrument, error)
     return page.go(job.path)

@@ -1,14 +1,11 @@
 """The command that runs the web application."""
 
 import os
-import socket
 from typing import Annotated
 
 import typer
 
 from app.cli.common import database
-from app.errors import InvalidError
-from app.logs import keep_discreet
 from app.machine import cores
 
 
@@ -25,13 +22,14 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the pages and the REST API."""
-    import uvicorn
-
     from app.accounts import links, workspaces
+    from app.cli.workers import keep_serving, listeners
 
-    port = _free(host, port)
+    # Before a link is printed that would lead to some other program.
+    sockets = listeners(host, port, workers or usual_workers())
+    port = sockets[0].getsockname()[1]
     own = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    # Workers are new processes, which read their settings from the environment.
+    # Workers read their settings from the environment.
     os.environ["ASCERTAIN_PUBLIC_URL"] = public_url or f"http://{own}:{port}"
     with database() as (db, settings):
         if demo:
@@ -51,31 +49,8 @@ def serve(
             settings.public_url + first_link,
         ]
     typer.echo("\n".join(lines))
-    keep_discreet()
-    # An access log would record the secrets in examinees' and invitees' links.
-    uvicorn.run(
-        "app.cli.worker:application",
-        factory=True,
-        host=host,
-        port=port,
-        workers=workers or usual_workers(),
-        access_log=False,
-        log_config=None,
-        log_level="warning",
-        proxy_headers=False,  # The application reads them, from the proxies in its settings.
-        timeout_worker_healthcheck=60,  # A worker that is only busy is not to be killed.
-        server_header=False,
-    )
+    keep_serving(sockets)
 
 
 def usual_workers() -> int:
     return min(4, cores())
-
-
-def _free(host: str, port: int) -> int:
-    """Fail before a link is printed that would lead to some other program."""
-    try:
-        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
-            return int(probe.getsockname()[1])
-    except OSError as error:
-        raise InvalidError(f"Cannot listen on {host}:{port}: {error.strerror}. Try another --port or --host.") from None

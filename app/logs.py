@@ -8,6 +8,7 @@ import sys
 import threading
 import traceback
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 _TRUSTED = "app.", "uvicorn"
 """Loggers whose messages hold no data. Of the others', only the first line is written, with its blanks unfilled."""
@@ -17,6 +18,15 @@ def kind_of(error: BaseException) -> str:
     cause = getattr(error, "orig", error)
     code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None)
     return f"{type(error).__name__} ({code})" if code else type(error).__name__
+
+
+@contextmanager
+def or_next_time(warning: str) -> Iterator[None]:
+    """For work that is tried again and again, and so outlasts a failure."""
+    try:
+        yield
+    except Exception as error:
+        logging.getLogger(__name__).warning("%s: %s", warning, kind_of(error))
 
 
 class Discreet(logging.Formatter):

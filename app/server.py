@@ -11,6 +11,7 @@ from fastapi_offline import FastAPIOffline
 from sqlalchemy import select
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from app.assignments import sweep
 from app.audit.access import audit
 from app.audit.recording import Viewings
 from app.database import Database
@@ -21,7 +22,6 @@ from app.outbox.courier import Courier, Sender
 from app.outbox.outgoing import Outgoing
 from app.privacy import retention
 from app.routers import API_ROUTERS, PAGE_ROUTERS
-from app.sessions import sweep
 from app.sessions.counter import Counter
 from app.settings import Settings
 from app.web.context import Transaction

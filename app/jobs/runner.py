@@ -1,6 +1,5 @@
 """The thread in each server process that starts jobs, one at a time, and watches over them."""
 
-import logging
 import os
 import subprocess
 import sys
@@ -11,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from app.database import Database
 from app.jobs.attempts import Attempt, claim
 from app.jobs.tables import Job
-from app.logs import kind_of
+from app.logs import or_next_time
 
 _POLL_SECONDS = 0.5
 _GRACE_SECONDS = 2
@@ -39,13 +38,11 @@ def running_jobs(database: Database) -> AbstractContextManager[None]:
 
 def _serve(database: Database, stopping: threading.Event) -> None:
     while not stopping.wait(_POLL_SECONDS):
-        try:
+        with or_next_time("Jobs are held up"):  # The lease runs out, and the job is tried again.
             with database.transaction() as db:
                 attempt = claim(db)
             if attempt:
                 _supervise(database, attempt, stopping)
-        except Exception as error:  # The lease runs out, and the job is tried again.
-            logging.getLogger(__name__).warning("Jobs are held up: %s", kind_of(error))
 
 
 def _supervise(database: Database, attempt: Attempt, stopping: threading.Event) -> None:

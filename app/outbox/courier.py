@@ -1,18 +1,16 @@
 """The thread in each server process that turns events into deliveries, and starts a thread for each that is due."""
 
-import logging
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import delete, select
 
 from app.database import Database, Db
 from app.errors import AscertainError
-from app.logs import kind_of
+from app.logs import or_next_time
 from app.outbox import queue
 from app.outbox.outgoing import Outgoing
 from app.outbox.tables import Delivery, Event
@@ -23,6 +21,7 @@ _GRACE_SECONDS = 3
 _PRUNING_SECONDS = 600
 _AT_ONCE, _AT_ONCE_TO_A_TARGET = 32, 3
 _EVENTS_AT_ONCE = 200
+_HELD_UP = "Deliveries are held up"
 
 Sender = Callable[[Database, Outgoing, Delivery], str | None]
 """Makes a delivery, with no transaction open during a call, and may return a note. An error has it tried again."""
@@ -48,21 +47,21 @@ class Courier:
         ended, renewal, pruning = threading.Event(), _every(queue.LEASE.seconds / 3), _every(_PRUNING_SECONDS)
 
         def call(delivery: Delivery) -> None:
-            with _or_next_time():
+            with or_next_time(_HELD_UP):
                 self.deliver(database, delivery)
             calls.pop(delivery)
             ended.set()
 
         while not stopping.is_set():
             ended.clear()
-            with _or_next_time(), database.transaction() as db:
+            with or_next_time(_HELD_UP), database.transaction() as db:
                 if next(renewal) and calls:
                     queue.renew(db, [*calls])
                 if next(pruning):
                     queue.prune(db)
-            with _or_next_time():
+            with or_next_time(_HELD_UP):
                 self.fan_out(database)
-            with _or_next_time():
+            with or_next_time(_HELD_UP):
                 while len(calls) < _AT_ONCE and (delivery := _claim(database, [*calls])):
                     calls[delivery] = thread = threading.Thread(target=call, args=[delivery], daemon=True)
                     thread.start()
@@ -112,11 +111,3 @@ def _every(seconds: float) -> Iterator[bool]:
         if is_due := time.monotonic() >= due:
             due = time.monotonic() + seconds
         yield is_due
-
-
-@contextmanager
-def _or_next_time() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        logging.getLogger(__name__).warning("Deliveries are held up: %s", kind_of(error))

@@ -6,11 +6,11 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, update
 
-from app.assignments import timing
+from app.assignments import sweep, timing
 from app.assignments.tables import Seat
 from app.columns import now
 from app.groups.tables import Subject
-from app.sessions import service, sweep
+from app.sessions import service
 from app.sessions.log import Remarks
 from tests.app.assignments.conftest import quiz
 
@@ -106,13 +106,58 @@ def test_an_answer_is_kept_though_a_correction_changed_the_offer(class_of, stude
     student.answer()
     [log] = student.logs
     with transaction() as db:
-        service.correct(db, group.actor, log.session.id, 2, 0, 0, Remarks())
-        corrected = service.correct(db, group.actor, log.session.id, 3, 1, 0, Remarks())
+        corrected = service.correct(db, group.actor, log, 2, 0, 0, Remarks())
+        corrected = service.correct(db, group.actor, corrected, 3, 1, 0, Remarks())
     assert corrected.offered != log.offered
     page = student.page
     for _ in range(2):
         student.answer("Other", page)
     assert [(given.item, given.answer) for given in student.logs[0].responses[2:]] == [(log.offered.id, ["other"])]
+
+
+@pytest.fixture
+def corrected_to_done(class_of, student_of):
+    """The second student gets wrong the question that ended the first one's test, and the teacher marks it right."""
+    group = class_of(3, strategy={"constraints": {"variety": 0}})
+    last = group.take(0).step - 1
+    student = student_of(group.seats[1]).start()
+    for choice in ["Right"] * last + ["Wrong"]:
+        student.answer(choice)
+    path = f"/sessions/{student.logs[0].session.id}/corrections"
+    group.teacher.submit(path, step=last + 1, response=last, outcome=1).raise_for_status()
+    assert student.logs[0].status == "done"
+    return group, student
+
+
+def test_an_untimed_attempt_that_a_correction_ends_comes_to_count(app, corrected_to_done, later):
+    group, student = corrected_to_done
+    group.take(2, [1])
+    later(minutes=1)
+    sweep.sweep(app.state.database)
+    sheets = group.api.get(f"/api/v1{group.page}/report/students").json()["items"]
+    assert [sheet["status"] for sheet in sheets] == ["finished", "finished", "unfinished"]
+    assert student.logs[0].view.reason == student.logs[0].offer.reason
+
+
+def test_the_answer_on_the_screen_counts_though_a_correction_ended_the_test(app, corrected_to_done, later):
+    _, student = corrected_to_done
+    before = len(student.logs[0].responses)
+    later(seconds=30)
+    sweep.sweep(app.state.database)
+    student.answer()
+    assert len(student.logs[0].responses) == before + 1
+
+
+def test_a_session_outside_any_assignment_stays_open_when_done(app, class_of, later):
+    group = class_of(1)
+    view = group.api.post("/api/v1/sessions", json={"instrument": group.assignment.instrument_id}).json()
+    path = f"/api/v1/sessions/{view['id']}"
+    while not view["done"]:
+        told = {"step": view["step"], "item": view["next"][0]["item"], "outcome": 1}
+        view = group.api.post(f"{path}/responses", json=told).json()
+    later(hours=1)
+    sweep.sweep(app.state.database)
+    assert group.api.get(path).json()["status"] == "done"
 
 
 def test_a_report_is_unchanged_by_a_later_calibration(class_of, student_of):

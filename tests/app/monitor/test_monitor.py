@@ -3,7 +3,8 @@ import re
 import pytest
 from sqlalchemy import event
 
-from app.sessions import digest, sweep
+from app.assignments import sweep
+from app.sessions import digest
 
 
 def order(group, action, seat=None, **body):

@@ -15,7 +15,7 @@ from app.instruments.documents import validated
 from app.instruments.fields import Name
 from app.instruments.instrument import Instrument
 from app.instruments.tables import Published
-from app.lms import grades, signing
+from app.lms import line_items, signing
 from app.lms.messages import LINKING, LTI, VERSION, Launch, Linking
 from app.lms.registrations import tool_at
 from app.lms.tables import Registration
@@ -84,7 +84,7 @@ def deep_link(
         }
         link = {"type": "ltiResourceLink", "title": title, "url": tool_at(public_url).launch_url, "custom": custom}
         graded = choices.grading != "none" and linking.accept_lineitem
-        items.append(link | ({"lineItem": {"scoreMaximum": grades.MAXIMUM, "label": title}} if graded else {}))
+        items.append(link | ({"lineItem": {"scoreMaximum": line_items.MAXIMUM, "label": title}} if graded else {}))
     claims = {
         "iss": registration.client_id,
         "aud": registration.issuer,

@@ -7,9 +7,8 @@ Only finished grades are sent: on Moodle, a report of progress would erase the g
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
-from urllib.parse import urlencode, urlsplit
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from app.assignments import access, standings
 from app.assignments.access import Assigned
@@ -18,18 +17,17 @@ from app.assignments.tables import Assignment, Seat, Sitting
 from app.columns import now
 from app.database import Database, Db
 from app.instruments.kinds.poset_documents import PosetDocument
+from app.lms import line_items
+from app.lms.line_items import MAXIMUM, MEDIA, SCOPE, below
 from app.lms.tables import Activity, Course, Grade, Registration
 from app.lms.tokens import Services
 from app.outbox import queue
 from app.outbox.courier import HopelessError, NothingToSendError
-from app.outbox.outgoing import CallError, Outgoing, json_of, succeeded
+from app.outbox.outgoing import CallError, Outgoing, succeeded
 from app.outbox.tables import Delivery, Event
 from app.sessions.tables import Session
 
-MAXIMUM = 100
-_SCOPE = "https://purl.imsglobal.org/spec/lti-ags/scope/"
-SCOPES = [_SCOPE + name for name in ("lineitem", "result.readonly", "score")]
-_MEDIA = "application/vnd.ims.lis."
+_NO_COLUMN_YET = "It follows once the gradebook has a column for it."
 _REFUSALS = 400, 409, 422
 _UNFINISHED = "cut_short", "out_of_time"
 
@@ -95,11 +93,17 @@ def send(database: Database, outgoing: Outgoing, delivery: Delivery) -> str:
         if not (line_item := activity.line_item_url):
             send_all(db, activity)
     if not line_item:
-        raise NothingToSendError("It follows once the gradebook has a column for it.")
-    reply = services.post(_below(line_item, "scores"), _SCOPE + "score", _MEDIA + "v1.score+json", message)
+        raise NothingToSendError(_NO_COLUMN_YET)
+    reply = services.post(below(line_item, "scores"), SCOPE + "score", MEDIA + "v1.score+json", message)
     try:
         succeeded(reply)
     except CallError as error:
+        if error.status in line_items.MISSING:
+            if not line_items.can_add(activity):
+                raise CallError(f"{error} Its column may have been deleted. {line_items.REMEDY}") from error
+            if line_items.is_deleted(services, activity, line_item):
+                _forget_line_item(database, delivery, line_item)
+                raise NothingToSendError(_NO_COLUMN_YET) from error
         if error.status not in _REFUSALS:
             raise
         if not _holds(services, line_item, learner, score):
@@ -111,15 +115,23 @@ def send(database: Database, outgoing: Outgoing, delivery: Delivery) -> str:
 
 
 def find_line_item(database: Database, outgoing: Outgoing, delivery: Delivery) -> None:
-    """For a link that came with none. An activity has one lane for this, so a class makes one column between them."""
+    """For a link that has none. An activity has one lane for this, so a class makes one column between them."""
     with database.transaction() as db:
         activity, assignment = _graded(db, delivery)
         services = Services(database, outgoing, db.get_one(Registration, delivery.target))
-    url = activity.line_item_url or _line_item(services, activity, assignment.title)
+    url = activity.line_item_url or line_items.own(services, activity, assignment.title)
     with database.transaction() as db:
         activity, _ = _graded(db, delivery)
         activity.line_item_url = activity.line_item_url or url
         send_all(db, activity)
+
+
+def _forget_line_item(database: Database, delivery: Delivery, url: str) -> None:
+    """Unless another has taken its place meanwhile. A new one is then made, and gets every grade."""
+    with database.transaction() as db:
+        same = Activity.assignment_id == delivery.payload["assignment"], Activity.line_item_url == url
+        if activity := db.scalar(update(Activity).where(*same).values(line_item_url=None).returning(Activity)):
+            send_all(db, activity)
 
 
 def _deliveries(db: Db, activity: Activity, seat_ids: Sequence[str]) -> list[Delivery]:
@@ -169,38 +181,13 @@ def _message(learner: str, score: Score, stamp: datetime) -> dict[str, Any]:
 
 def _holds(services: Services, line_item: str, learner: str, score: Score) -> bool:
     """Whether the platform has this score already, as after a try whose reply was lost."""
-    url = _below(line_item, "results", user_id=learner)
+    url = below(line_item, "results", user_id=learner)
     try:
         return any(
             abs(float(result["resultScore"]) / float(result.get("resultMaximum") or 1) - score.share) < 1e-4
-            for page in services.get(url, _SCOPE + "result.readonly", _MEDIA + "v2.resultcontainer+json")
+            for page in services.get(url, SCOPE + "result.readonly", MEDIA + "v2.resultcontainer+json")
             for result in page
             if str(result["userId"]) == learner
         )
     except (CallError, KeyError, TypeError, ValueError):
         return False
-
-
-def _line_item(services: Services, activity: Activity, label: str) -> str:
-    url, tag, scope = activity.line_items_url or "", f"ascertain-{activity.assignment_id}", _SCOPE + "lineitem"
-    if activity.scopes and scope not in activity.scopes:
-        raise HopelessError(
-            "The activity has no column in the gradebook, and the platform does not let Ascertain add one. "
-            "Give the activity a grade in the platform, and open it once."
-        )
-    try:
-        for page in services.get(_below(url, tag=tag), scope, _MEDIA + "v2.lineitemcontainer+json"):
-            for line_item in page:
-                if line_item.get("tag") == tag:
-                    return str(line_item["id"])
-        wanted = {"label": label, "scoreMaximum": MAXIMUM, "tag": tag, "resourceLinkId": activity.link_id}
-        return str(json_of(services.post(url, scope, _MEDIA + "v2.lineitem+json", wanted))["id"])
-    except (AttributeError, KeyError, TypeError) as error:
-        raise CallError("The platform's reply is not a line item.") from error
-
-
-def _below(url: str, step: str = "", **query: str) -> str:
-    """The URL's own query stays as it is: Moodle needs its `type_id`."""
-    parts = urlsplit(url)
-    path = f"{parts.path.rstrip('/')}/{step}" if step else parts.path
-    return parts._replace(path=path, query="&".join(filter(None, [parts.query, urlencode(query)]))).geturl()

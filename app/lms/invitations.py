@@ -13,7 +13,7 @@ from app.columns import now
 from app.database import Db
 from app.errors import ForbiddenError, InvalidError
 from app.instruments.documents import validated
-from app.lms import grades, registrations, rosters
+from app.lms import line_items, registrations, rosters
 from app.lms.messages import DEEP_LINKING, RESOURCE_LINK
 from app.lms.registrations import Address, Identifier, Platform, origin_of
 from app.lms.tables import Invitation, Registration
@@ -24,7 +24,7 @@ SPENT = "This invitation has been used or has expired. Ask Ascertain’s adminis
 
 _Shape = TypeVar("_Shape", bound=BaseModel)
 _TOOL = "https://purl.imsglobal.org/spec/lti-tool-configuration"
-_SCOPES = [*grades.SCOPES, rosters.SCOPE]
+_SCOPES = [*line_items.SCOPES, rosters.SCOPE]
 
 
 class _Configuration(BaseModel):

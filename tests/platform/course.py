@@ -1,5 +1,6 @@
 """A course: its people, its activities and its gradebook, which treats scores as Moodle 4.5 does."""
 
+import itertools
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -66,6 +67,7 @@ class Course:
     def __init__(self, id, title, students=3):
         """Person 2 teaches. The students are 11, 12 and so on."""
         self.id, self.title, self.activities, self.line_items = id, title, [], {}
+        self.numbers = itertools.count(1)
         self.people = {"2": Person("2", "Instructor", "Teacher One")}
         for number in range(1, students + 1):
             self.enrol(str(10 + number), f"Student {number}")
@@ -75,7 +77,7 @@ class Course:
 
     def add_line_item(self, fields):
         require(fields.get("label") and fields.get("scoreMaximum", 0) > 0, "a line item needs a label and a maximum")
-        item = LineItem(f"{self.id}{len(self.line_items) + 1:02}", {"resourceId": "", "tag": ""} | fields)
+        item = LineItem(f"{self.id}{next(self.numbers):02}", {"resourceId": "", "tag": ""} | fields)
         self.line_items[item.id] = item
         return item
 

@@ -8,6 +8,7 @@ from app.assignments.access import Assigned
 from app.assignments.standings import Attempt
 from app.assignments.tables import Assignment
 from app.lms import grades
+from app.lms.tables import Activity
 from app.outbox.courier import NothingToSendError
 from tests import samples
 
@@ -145,6 +146,51 @@ def test_a_class_without_a_line_item_gets_exactly_one(linked, platform, post, ex
     post.send()
     other, own = platform.course.line_items.values()
     assert (other.grades, own.grades) == ({}, {"11": 100, "12": 100, "13": 100})
+
+
+@pytest.mark.parametrize("column", [True, False])
+def test_a_deleted_column_is_made_again_with_every_grade(linked, platform, post, column):
+    group = linked(column=column)
+    group.take(0)
+    post.send()
+    platform.course.line_items.clear()
+    group.take(1)
+    group.take(2)
+    post.send()
+    [made] = platform.course.line_items.values()
+    assert made.grades == {"11": 100, "12": 100, "13": 100}
+    assert post.statuses("grade") == ["delivered"] * 3
+
+
+@pytest.mark.parametrize("missing", ["/scores", "/lineitems"])
+def test_a_404_for_a_student_or_a_whole_gradebook_makes_no_second_column(linked, platform, post, missing):
+    group, usual = linked(), post.reply
+    group.take(0)
+    post.reply = lambda request: httpx2.Response(404) if missing in request.url.path else usual(request)
+    post.send()
+    assert post.statuses() == ["waiting"]
+    post.reply = usual
+    post.later()
+    assert (len(platform.course.line_items), group.column.grades) == (1, {"11": 20})
+
+
+def test_a_platform_that_loses_each_new_column_is_not_flooded_with_them(linked, platform, post):
+    linked().take(0)
+    usual = post.reply
+    post.reply = lambda request: httpx2.Response(404) if "/lineitems/" in request.url.path else usual(request)
+    post.send()
+    assert (len(platform.course.line_items), post.statuses("line_item")) == (2, ["waiting"])
+
+
+def test_without_leave_to_add_a_column_the_teacher_is_told_what_to_do(linked, platform, post, transaction):
+    group = linked()
+    with transaction() as db:
+        db.get_one(Activity, group.id).scopes = ["https://purl.imsglobal.org/spec/lti-ags/scope/score"]
+    platform.course.line_items.clear()
+    group.take(0)
+    post.send()
+    assert (platform.course.line_items, post.statuses()) == ({}, ["waiting"])
+    assert "Give the activity a grade in the platform" in group.teacher.get(f"{group.page}/grades").text
 
 
 def test_a_refused_token_is_explained_and_tried_again(linked, post):

@@ -32,7 +32,7 @@ def of_instrument(database: Database, db: Db, actor: Actor, instrument_id: str) 
     details = _CASE_COLUMNS.split() if instrument.network else list(instrument.items)
     if instrument.pooling:
         details = [f"call({specimen})" for specimen in instrument.names]
-    heading = ["session", "subject", "status", "started", *result_heading(instrument), *details]
+    heading = ["session", "subject", "external_id", "status", "started", *result_heading(instrument), *details]
     return chain([heading], _rows(database, instrument, access.visible(actor, instrument_id)))
 
 
@@ -78,7 +78,7 @@ def _headline(instrument: Instrument, digest: Digest) -> str:
 
 
 def _rows(database: Database, instrument: Instrument, visible: Select[Session]) -> Iterator[list[object]]:
-    columns = Session.id, Session.subject, Session.status, Session.created_at, Session.digest
+    columns = Session.id, Session.subject, Session.external_id, Session.status, Session.created_at, Session.digest
     query, last = visible.with_only_columns(*columns).order_by(Session.id).limit(AT_A_TIME), ""
     while True:
         with database.transaction() as db:
@@ -87,9 +87,10 @@ def _rows(database: Database, instrument: Instrument, visible: Select[Session]) 
             logs = {log.session.id: log for log in _logs(db, unread)}
         if not batch:
             return
-        for last, subject, status, started, stored in batch:
+        for last, subject, external_id, status, started, stored in batch:
             log = logs.get(last)
-            row: list[object] = [last, subject, log.status if log else status, started.isoformat(timespec="seconds")]
+            row: list[object] = [last, subject, external_id, log.status if log else status]
+            row.append(started.isoformat(timespec="seconds"))
             digest = digest_of(log) if log else cast(Digest, stored)
             if log and instrument.network:
                 yield [*row, *result_cells(instrument, digest, Summary(instrument, log.view).headline), *_case(log)]

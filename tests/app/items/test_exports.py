@@ -36,6 +36,7 @@ def test_results_have_every_attempt_and_every_student(whole_test_for):
     assert table == rows(group.api, f"/api/v1{group.page}/results.csv")
     general = rows(group.api, f"/api/v1/instruments/{group.assignment.instrument_id}/results.csv")
     assert [(row["result"], row["P(a)"]) for row in general] == [(row["result"], row["P(a)"]) for row in table[:3]]
+    assert [row["external_id"] for row in general] == ["0001", "0001", "0002"]
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx"])

@@ -29,7 +29,7 @@ class Reply(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Attempt:
+class RequestAttempt:
     """`request` is a digest of what was asked for."""
 
     api_key: str
@@ -49,7 +49,7 @@ class Attempt:
         return self.derived(f"request {self.request}").hex()
 
 
-def kept(db: Db, attempt: Attempt) -> Reply | None:
+def kept(db: Db, attempt: RequestAttempt) -> Reply | None:
     row = db.scalar(select(KeptReply).where(KeptReply.id == attempt.id, KeptReply.expires_at > now()))
     if row is None:
         return None
@@ -65,7 +65,7 @@ def erase(db: Db, workspace_id: str) -> None:
     db.execute(update(KeptReply).where(KeptReply.workspace_id == workspace_id).values(sealed=b""))
 
 
-def keep(db: Db, attempt: Attempt, reply: Reply) -> bool:
+def keep(db: Db, attempt: RequestAttempt, reply: Reply) -> bool:
     """False if another attempt got there first. This waits for one that has not yet committed."""
     nonce = secrets.token_bytes(_NONCE)
     values = {

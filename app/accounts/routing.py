@@ -16,7 +16,7 @@ from starlette.datastructures import UploadFile
 
 from app.accounts import replies
 from app.accounts.access import Caller, Secret
-from app.accounts.replies import Attempt, Reply
+from app.accounts.replies import Reply, RequestAttempt
 from app.database import Db
 from app.errors import ConflictError
 from app.web.context import Transaction
@@ -39,7 +39,7 @@ async def _once(
     request: Request, actor: Caller, secret: Secret, db: Transaction, key: Annotated[str | None, _HEADER] = None
 ) -> None:
     if key:
-        attempt = Attempt(secret, key, await _digest(request), actor.workspace_id)
+        attempt = RequestAttempt(secret, key, await _digest(request), actor.workspace_id)
         request.state.once = db, attempt
         if await run_in_threadpool(replies.kept, db, attempt):
             raise _RepeatedError
@@ -68,7 +68,7 @@ def _part(value: UploadFile | str) -> object:
     return value.filename, digest
 
 
-def _replayed(db: Db, attempt: Attempt) -> Response | None:
+def _replayed(db: Db, attempt: RequestAttempt) -> Response | None:
     db.rollback()
     reply = replies.kept(db, attempt)
     return reply and Response(reply.body, reply.status, {"Idempotent-Replayed": "true"}, "application/json")

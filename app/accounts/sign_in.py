@@ -8,7 +8,7 @@ from app.accounts import links, passwords, throttle, tokens
 from app.accounts.actor import Actor
 from app.accounts.expiry import clear_expired
 from app.accounts.tables import SignIn, User
-from app.accounts.throttle import Attempt
+from app.accounts.throttle import CountedAttempt
 from app.columns import now
 from app.database import Db
 from app.errors import ConflictError, InvalidError
@@ -16,7 +16,7 @@ from app.errors import ConflictError, InvalidError
 LIFETIME = timedelta(hours=12)
 
 
-def with_password(db: Db, attempt: Attempt, password: str) -> str:
+def with_password(db: Db, attempt: CountedAttempt, password: str) -> str:
     user = _holder(db, attempt, password)
     if user is None:
         raise InvalidError("The email or the password is wrong.")
@@ -25,7 +25,7 @@ def with_password(db: Db, attempt: Attempt, password: str) -> str:
     return secret
 
 
-def change_password(db: Db, attempt: Attempt, current: str, new: str) -> str:
+def change_password(db: Db, attempt: CountedAttempt, current: str, new: str) -> str:
     user = _holder(db, attempt, current)
     if user is None:
         raise InvalidError("This is not your current password.", "current")
@@ -66,7 +66,7 @@ def actor_of(db: Db, secret: str) -> Actor | None:
     return user.as_actor() if user else None
 
 
-def _holder(db: Db, attempt: Attempt, password: str) -> User | None:
+def _holder(db: Db, attempt: CountedAttempt, password: str) -> User | None:
     """The active person with this email and password."""
     query = select(User).where(User.email == attempt.email, User.active)
     user = db.scalar(query) if attempt.email.isprintable() else None

@@ -28,7 +28,7 @@ def address_of(request: Request) -> str:
     return request.client.host if request.client else ""
 
 
-def count_attempt(request: Request, email: str) -> throttle.Attempt:
+def count_attempt(request: Request, email: str) -> throttle.CountedAttempt:
     """Committed at once, whatever becomes of the request's own transaction, which must not have written."""
     with request.app.state.database.transaction() as db:
         return throttle.count(db, email, address_of(request))

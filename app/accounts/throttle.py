@@ -32,7 +32,7 @@ _ANY = ""
 
 
 @dataclass(frozen=True)
-class Attempt:
+class CountedAttempt:
     """Leave to try one password or code, which only `count` and `count_code` give."""
 
     email: str
@@ -41,17 +41,17 @@ class Attempt:
     of: Literal["password", "code"] = "password"
 
 
-def count(db: Db, email: str, address: str) -> Attempt:
+def count(db: Db, email: str, address: str) -> CountedAttempt:
     """Call this in a transaction of its own. A refusal rolls that back, and so uses up no other limit."""
-    return _counted(db, Attempt(names.folded(email), network_of(address)))
+    return _counted(db, CountedAttempt(names.folded(email), network_of(address)))
 
 
-def count_code(db: Db, browser: str, address: str) -> Attempt:
+def count_code(db: Db, browser: str, address: str) -> CountedAttempt:
     """As `count`. Wrong codes and wrong passwords are tallied apart."""
-    return _counted(db, Attempt(browser, f"code {network_of(address)}", "code"))
+    return _counted(db, CountedAttempt(browser, f"code {network_of(address)}", "code"))
 
 
-def _counted(db: Db, attempt: Attempt) -> Attempt:
+def _counted(db: Db, attempt: CountedAttempt) -> CountedAttempt:
     moment = now()
     lapsed = Tally.expires_at <= moment
     one_more = {
@@ -72,7 +72,7 @@ def _counted(db: Db, attempt: Attempt) -> Attempt:
     return attempt
 
 
-def give_back(db: Db, attempt: Attempt) -> None:
+def give_back(db: Db, attempt: CountedAttempt) -> None:
     """The password was right: this person starts afresh at this address, and others' failures stand."""
     for email_hash, network, _ in _tallies(attempt):
         left = Tally.attempts - 1 if _ANY in (email_hash, network) else 0
@@ -86,7 +86,7 @@ def clear(db: Db, email: str) -> None:
     db.execute(of_email)
 
 
-def _tallies(attempt: Attempt) -> list[tuple[str, str, int]]:
+def _tallies(attempt: CountedAttempt) -> list[tuple[str, str, int]]:
     """Where an attempt counts, with each limit; always in one order, so that row locks cannot deadlock."""
     # Hashed, because passwords get typed into the email field.
     email_hash = tokens.digest(attempt.email)

@@ -73,7 +73,7 @@ def by_link(db: Db, secret: str) -> Seat:
     return seat
 
 
-def by_codes(db: Db, attempt: throttle.Attempt, class_code: str, own_code: str) -> Seat:
+def by_codes(db: Db, attempt: throttle.CountedAttempt, class_code: str, own_code: str) -> Seat:
     assignment_id = db.scalar(select(Assignment.id).where(Assignment.code == _plain(class_code)))
     if assignment_id is None:
         raise InvalidError("No test has this class code. Check each letter, and try again.", "class_code")

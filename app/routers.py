@@ -8,12 +8,12 @@ from app.audit import api as audit_api
 from app.audit import pages as audit_pages
 from app.calibration import api as calibration_api
 from app.calibration import pages as calibration_pages
-from app.classes import api as classes_api
-from app.classes import pages as classes_pages
 from app.console import api as console_api
 from app.console import pages as console_pages
 from app.drafts import api as drafts_api
 from app.drafts import pages as drafts_pages
+from app.enrolment import api as enrolment_api
+from app.enrolment import pages as enrolment_pages
 from app.examinee import api as examinee_api
 from app.examinee import pages as examinee_pages
 from app.examinee import preview_pages
@@ -61,7 +61,7 @@ API_ROUTERS = [
     reports_api.router,
     examinee_api.router,
     teaching_api.router,
-    classes_api.router,
+    enrolment_api.router,
     assignments_api.router,
     console_api.router,
     importing_api.router,
@@ -82,7 +82,7 @@ API_ROUTERS = [
 ]
 PAGE_ROUTERS = [
     home_pages.router,
-    classes_pages.router,
+    enrolment_pages.router,
     assignments_pages.router,
     sign_in_pages.router,
     account_pages.router,

@@ -16,7 +16,7 @@ from app.database import Db
 from app.errors import ForbiddenError
 from app.files.writing import csv_text
 from app.groups import browsing
-from app.groups.pages import Search
+from app.groups.forms import Search
 from app.instruments.strategies import StrategyInForce
 from app.settings import Settings
 from app.web.context import Configuration, Paging, Transaction

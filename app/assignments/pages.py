@@ -13,7 +13,7 @@ from app.database import Db
 from app.errors import InvalidError
 from app.groups import access as groups
 from app.groups import browsing, rosters
-from app.groups.pages import First, Search, posted, posted_roster
+from app.groups.forms import First, Search, posted, posted_roster
 from app.groups.service import MAX_SUBJECTS, Enrolment
 from app.instruments import service as instruments
 from app.instruments.strategies import StrategyInForce

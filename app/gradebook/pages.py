@@ -6,7 +6,7 @@ from app.accounts.access import SignedIn
 from app.assignments import access
 from app.gradebook import service
 from app.groups import browsing
-from app.groups.pages import First, Search
+from app.groups.forms import First, Search
 from app.web.context import Transaction
 from app.web.pages import Pages, page_router
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import select
 
-from app.classes import service as classes
 from app.columns import now
 from app.database import Database, Db
+from app.enrolment import service as enrolment
 from app.groups.service import Person
 from app.groups.tables import Group, Subject
 from app.lms.choices import acting_for
@@ -65,7 +65,7 @@ def read(database: Database, outgoing: Outgoing, delivery: Delivery) -> str:
         raise NothingToSendError("The platform listed nobody, not even a teacher, so nothing was changed.")
     with database.transaction() as db:
         course = _course(db, delivery)
-        added = classes.enrol(db, acting_for(services.registration), course.group_id, [*learners.values()]).added
+        added = enrolment.enrol(db, acting_for(services.registration), course.group_id, [*learners.values()]).added
         # Someone who first launched while the pages were being read may not be on them.
         known = Subject.group_id == course.group_id, Subject.active, Subject.created_at < began
         present = db.scalars(select(Subject).where(*known, Subject.external_id.is_not(None)))

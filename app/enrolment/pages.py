@@ -7,12 +7,12 @@ from fastapi import Form, Response
 from app.accounts.access import SignedIn
 from app.accounts.actor import Actor
 from app.assignments import tallies
-from app.classes import service
 from app.database import Db
+from app.enrolment import service
 from app.errors import InvalidError
 from app.groups import access, browsing, rosters
 from app.groups import service as groups
-from app.groups.pages import First, Search, posted, posted_roster
+from app.groups.forms import First, Search, posted, posted_roster
 from app.paging import Window
 from app.web.context import Paging, Transaction
 from app.web.pages import Page, Pages, page_router
@@ -75,7 +75,7 @@ def enrol(group_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Respo
 @router.get("/groups/{group_id}/delete")
 def ask_to_delete(group_id: str, page: Pages, actor: SignedIn, db: Transaction) -> Response:
     group = access.find(db, actor, group_id)
-    return page.show("groups/delete.html", group=group, attempted=service.has_attempts(db, group))
+    return page.show("enrolment/delete.html", group=group, attempted=service.has_attempts(db, group))
 
 
 @router.post("/groups/{group_id}/delete")
@@ -113,7 +113,7 @@ def _show_list(
     sizes = access.sizes(db, batch.rows)
     others = bool(access.listed(db, actor, Window(limit=1), archived=not archived).rows)
     return page.show(
-        "groups/list.html",
+        "enrolment/list.html",
         batch=batch,
         sizes=sizes,
         archived=archived,
@@ -130,7 +130,7 @@ def _show(
     members = service.members(db, group)
     given, more = tallies.listed(db, actor, Window(limit=5), group_id=group.id)
     return page.show(
-        "groups/group.html",
+        "enrolment/group.html",
         group=group,
         size=sum(member.active for member in members),
         leaf=browsing.leaf(members, search, first),
@@ -146,4 +146,4 @@ def _show_subject(
 ) -> Response:
     subject = service.find_subject(db, actor, group_id, subject_id)
     group, attempted = access.find(db, actor, group_id), service.has_attempts(db, subject)
-    return page.show("groups/subject.html", group=group, subject=subject, attempted=attempted, error=error)
+    return page.show("enrolment/subject.html", group=group, subject=subject, attempted=attempted, error=error)

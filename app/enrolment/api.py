@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller
 from app.accounts.routing import api_router
-from app.classes import service
 from app.database import Db
+from app.enrolment import service
 from app.groups import access, browsing, rosters
 from app.groups import service as groups
-from app.groups.pages import Search
+from app.groups.forms import Search
 from app.groups.service import MAX_SUBJECTS, Enrolment, Person
 from app.groups.tables import Group
 from app.instruments.fields import Name, Part

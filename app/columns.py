@@ -5,7 +5,7 @@ import time
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, DateTime, Dialect, MetaData, TypeDecorator
+from sqlalchemy import JSON, DateTime, Dialect, MetaData, Table, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
@@ -52,3 +52,8 @@ class Record(Base):
 
     id: Mapped[str] = mapped_column(primary_key=True, default=new_id, sort_order=-1)
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+def table_of(mapped: type[Base]) -> Table:
+    """For statements that do without the mapper."""
+    return Base.metadata.tables[mapped.__tablename__]

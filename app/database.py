@@ -7,17 +7,17 @@ On both, a transaction reads what others have committed and takes no lock until 
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from importlib.resources import files
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import Connection, Engine, create_engine, event, insert, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import ORMExecuteState, Session, SessionTransaction, sessionmaker
 
-from app.columns import Base
+from app.columns import Base, table_of
 from app.errors import InvalidError
 
 CONNECTIONS = 16
@@ -114,6 +114,13 @@ def upgrade(connection: Connection, revision: str) -> None:
 def upsert(db: Db, table: type[Base]) -> postgresql.Insert | sqlite.Insert:
     """An INSERT that can take an ON CONFLICT clause."""
     return sqlite.insert(table) if db.get_bind().dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def insert_all(db: Db, records: Sequence[Base]) -> None:
+    """Of one table, with all their values set. It is one statement, and several times faster than adding them."""
+    if records:
+        table = table_of(type(records[0]))
+        db.execute(insert(table), [{name: vars(one).get(name) for name in table.c.keys()} for one in records])  # noqa: SIM118
 
 
 def leave_no_trace(db: Db) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from app.accounts.actor import Actor, Role
 from app.assignments import access
@@ -21,17 +21,14 @@ from app.items.amendments import Change
 from app.jobs import service as jobs
 from app.jobs.attempts import Attempt
 from app.jobs.tables import Job
-from app.sessions import digest
 from app.sessions import service as sessions
 from app.sessions.keys import Amendments
 from app.sessions.log import Log, read
-from app.sessions.storing import rows_between
+from app.sessions.storing import store_all
 from app.sessions.tables import Session
 
 AT_ONCE = 40
 """So many attempts are done in the request itself, or in one transaction of a job."""
-
-_UNTRACKED = {"synchronize_session": False}
 
 
 class _Step(NamedTuple):
@@ -103,11 +100,5 @@ def _worked_out(db: Db, actor: Actor, session_ids: Sequence[str], wanted: Amendm
 
 def _store(db: Db, steps: Sequence[_Step]) -> None:
     """An attempt that has moved on since it was read stays behind."""
-    changes = [digest.columns_of(after) | {"amendments": after.amendments or None} for _, after in steps]
-    rows: list[object] = []
-    for (before, after), columns in zip(steps, changes, strict=True):
-        del columns["active_at"]
-        claim = update(Session).where(Session.id == before.session.id, Session.length == len(before.entries))
-        if db.scalar(claim.values(columns).returning(Session.id), execution_options=_UNTRACKED):
-            rows += rows_between(before, after)
-    db.add_all(rows)
+    for step in steps:
+        store_all(db, [step])

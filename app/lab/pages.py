@@ -177,8 +177,9 @@ def upload(batch_id: str, page: Pages, actor: SignedIn, db: Transaction, file: U
 def correct(
     batch_id: str, page: Pages, actor: SignedIn, db: Transaction, step: Step, response: Step, result: Chosen
 ) -> Response:
-    before = service.to_change(db, actor, batch_id).view.calls or {}
-    log = sessions.correct(db, actor, batch_id, step, response, worklists.OUTCOMES[result], Remarks())
+    log = service.to_change(db, actor, batch_id)
+    before = log.view.calls or {}
+    log = sessions.correct(db, actor, log, step, response, worklists.OUTCOMES[result], Remarks())
     pools = worklists.pools_of(log)
     changed = sum(call != before[name] for name, call in (log.view.calls or {}).items())
     notice = "The result is corrected." + (f" That changed {counted(changed, 'call')}." if changed else "")

@@ -20,7 +20,13 @@ _AT_A_TIME = 500
 
 
 def may_change(actor: Actor, session: Session) -> bool:
-    return actor.administers or (actor.examines and not actor.scope and session.owner_id == actor.user_id)
+    owns = actor.examines and not actor.scope and session.owner_id == actor.user_id
+    return session.workspace_id == actor.workspace_id and (actor.administers or owns)
+
+
+def must_be_able_to_change(actor: Actor, session: Session) -> None:
+    if not may_change(actor, session):
+        raise ForbiddenError("Only the session's owner or an administrator can change it.")
 
 
 def to_see(db: Db, actor: Actor, session_id: str) -> Log:
@@ -32,8 +38,7 @@ def to_see(db: Db, actor: Actor, session_id: str) -> Log:
 
 def to_change(db: Db, actor: Actor, session_id: str) -> Log:
     log = to_see(db, actor, session_id)
-    if not may_change(actor, log.session):
-        raise ForbiddenError("Only the session's owner or an administrator can change it.")
+    must_be_able_to_change(actor, log.session)
     return log
 
 

@@ -193,7 +193,8 @@ def correct_response(
     session_id: str, told: Correction, actor: Caller, db: Transaction, settings: Configuration
 ) -> SessionView:
     """Change an outcome. After the close, this makes a new revision of the result."""
-    log = service.correct(db, actor, session_id, told.step, told.response, told.outcome, Remarks(status=told.status))
+    log = access.to_change(db, actor, session_id)
+    log = service.correct(db, actor, log, told.step, told.response, told.outcome, Remarks(status=told.status))
     return _view(log, actor, settings)
 
 

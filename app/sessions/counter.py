@@ -12,6 +12,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from sqlalchemy import bindparam, select
+
 from app.accounts import keys
 from app.accounts.actor import Actor
 from app.database import Database, Db
@@ -25,6 +27,7 @@ from app.sessions.tables import Session
 
 _TOGETHER, _ALONE = 32, 8
 _QUICK_SIZE = 1024
+_NAMED = select(Session).where(Session.id.in_(bindparam("ids", expanding=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +89,7 @@ def _together(db: Db, orders: Sequence[Order]) -> dict[Order, bytes]:
     for secret, own in by_key.items():
         with suppress(AscertainError):
             actor = keys.holder(db, secret, writing=True)
-            sessions = db.scalars(access.visible(actor).where(Session.id.in_(own))).all()
+            sessions = db.scalars(_NAMED, {"ids": [*own]}).all()
             for log in read(db, [one for one in sessions if access.may_change(actor, one) and _is_quick(one)]):
                 with suppress(AscertainError):
                     order = own[log.session.id]

@@ -8,16 +8,19 @@ from app.instruments.kinds.base import Item
 from app.instruments.outcomes import Outcome
 from app.sessions import service
 from app.sessions.log import Log, Remarks, Why
+from app.sessions.storing import store
 
 _STATUSES: dict[str, Why] = {"cannot": "cannot", "pending": "pending"}
 
 
 def respond(db: Db, actor: Actor, log: Log, step: int, item: str, text: str) -> None:
-    service.respond(db, actor, log.session.id, step, item, *_read(log.instrument.item(item), text, "outcome"))
+    """The log is one that the actor may change."""
+    outcome, remarks = _read(log.instrument.item(item), text, "outcome")
+    store(db, log, lambda log: service.responded(log, actor, step, item, outcome, remarks))
 
 
 def correct(db: Db, actor: Actor, log: Log, step: int, target: int, text: str) -> None:
-    service.correct(db, actor, log.session.id, step, target, *_read(log.item_at(target), text, f"outcome-{target}"))
+    service.correct(db, actor, log, step, target, *_read(log.item_at(target), text, f"outcome-{target}"))
 
 
 def _read(item: Item, text: str, field: str) -> tuple[Outcome, Remarks]:

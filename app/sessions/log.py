@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple, cast
 
 from pydantic import Field, field_serializer
 from sqlalchemy import bindparam, select
 
+from app.columns import table_of
 from app.database import Db
 from app.errors import InvalidError, NotFoundError
 from app.instruments import service as instruments
@@ -17,7 +18,7 @@ from app.instruments.instrument import Instrument
 from app.instruments.kinds.base import Item
 from app.instruments.outcomes import Outcome
 from app.instruments.strategies import StrategyInForce
-from app.sessions import keys, rounds, views
+from app.sessions import keys, paths, rounds, views
 from app.sessions.clock import Clock, clock_of
 from app.sessions.tables import Entry, Session
 from app.sessions.views import ItemName, Offer, View
@@ -28,7 +29,8 @@ from core.pooling.model import SEPARATOR
 CHANGES = ("response", "correction", "undo", "reoffer")
 """The kinds of entry that `step` counts."""
 
-_ENTRIES = select(Entry).where(Entry.session_id.in_(bindparam("ids", expanding=True))).order_by(Entry.number)
+_ROWS = table_of(Entry)
+_ENTRIES = select(_ROWS).where(_ROWS.c.session_id.in_(bindparam("ids", expanding=True))).order_by(_ROWS.c.number)
 
 Why = Literal["cannot", "pending"] | None
 Status = Literal["waiting", "in_progress", "done", "closed"]
@@ -69,6 +71,13 @@ class Given(Remarks):
         return self.answer is not None and not self.corrected
 
 
+class _Replay(NamedTuple):
+    given: dict[int | None, Given]
+    """By step."""
+    latest: dict[str, int]
+    """The step of each item's last response."""
+
+
 @dataclass(frozen=True)
 class Log:
     session: Session
@@ -81,8 +90,16 @@ class Log:
         return f"/t/{self.session.secret}"
 
     @cached_property
+    def _stored(self) -> paths.Stored:
+        return paths.stored(self.session.strategy)
+
+    @property
     def strategy(self) -> StrategyInForce:
-        return StrategyInForce.model_validate(self.session.strategy)
+        return self._stored.strategy
+
+    @cached_property
+    def path(self) -> paths.Path:
+        return paths.Path(self.instrument, self._stored, self.responses)
 
     @cached_property
     def changes(self) -> list[Entry]:
@@ -115,12 +132,18 @@ class Log:
         before = self.entries[closing.number - 1]
         return str((before.details or {}).get("why", "")) if before.kind == "amendment" else ""
 
-    @cached_property
+    @property
     def recorded(self) -> list[Given]:
         """Under the instrument's own keys. A result that was pending is replaced by the next response to its item."""
-        given: dict[int | None, Given] = {}
-        latest: dict[str, int] = {}
-        for entry in self.changes:
+        return list(self._replay.given.values())
+
+    @cached_property
+    def _replay(self) -> _Replay:
+        return self._replayed(_Replay({}, {}), self.changes)
+
+    def _replayed(self, so_far: _Replay, entries: Sequence[Entry]) -> _Replay:
+        given, latest = dict(so_far.given), dict(so_far.latest)
+        for entry in entries:
             remarks = entry.details or {}
             if entry.item is not None:
                 if (late := given.get(latest.get(entry.item))) and late.status == "pending":
@@ -142,7 +165,7 @@ class Log:
                 given[entry.target] = old.model_copy(update=update)
             elif entry.kind == "undo":
                 del given[entry.target]
-        return list(given.values())
+        return _Replay(given, latest)
 
     @cached_property
     def offer(self) -> Offer:
@@ -225,14 +248,17 @@ class Log:
         return views.progress_of(self.instrument, self.strategy, self.responses).belief
 
     def view_with(self, offer: Offer) -> View:
-        view = rounds.view if self.instrument.pooling else views.view
-        return view(self.instrument, self.strategy, self.responses, offer, self.step)
+        if self.instrument.pooling:
+            return rounds.view(self.instrument, self.strategy, self.responses, offer, self.step)
+        return self.path.view(offer, self.step)
 
     def extended(self, entry: Entry) -> "Log":
         """This log with one more entry, which is given its place. Nothing is stored."""
         entry.session_id, entry.number, entry.step = self.session.id, len(self.entries), self.step
-        longer = replace(self, entries=[*self.entries, entry])
-        vars(longer)["strategy"] = self.strategy
+        longer = Log(self.session, self.instrument, [*self.entries, entry])
+        vars(longer)["_stored"] = self._stored
+        if "_replay" in vars(self):
+            vars(longer)["_replay"] = longer._replayed(self._replay, [entry])
         return longer
 
     def as_of(self, revision: int | None) -> "Log":
@@ -244,7 +270,8 @@ class Log:
 
 
 def read(db: Db, sessions: Sequence[Session]) -> list[Log]:
+    """A stored entry never changes, so its plain row stands in for it, at a third of the cost."""
     entries = defaultdict(list)
-    for entry in db.scalars(_ENTRIES, {"ids": [session.id for session in sessions]}):
-        entries[entry.session_id].append(entry)
+    for row in db.execute(_ENTRIES, {"ids": [session.id for session in sessions]}).all() if sessions else ():
+        entries[row.session_id].append(cast(Entry, row))
     return [Log(session, instruments.load(db, session.instrument_id), entries[session.id]) for session in sessions]

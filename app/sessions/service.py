@@ -11,7 +11,7 @@ from pydantic import Field
 
 from app.accounts.actor import Actor
 from app.columns import new_id
-from app.database import Db
+from app.database import Db, insert_all
 from app.errors import ConflictError, InvalidError, listing
 from app.instruments import service as instruments
 from app.instruments.fields import Line, Name, Part
@@ -82,15 +82,8 @@ def opened(db: Db, session: Session, actor: Actor | None, context: Sequence[str]
         setattr(session, column, value)
     db.add(session)
     db.flush()
-    db.add_all(log.entries)
+    insert_all(db, log.entries)
     return log
-
-
-def respond(
-    db: Db, actor: Actor, session_id: str, step: int, item: str | Sequence[str], outcome: Outcome, remarks: Remarks
-) -> Log:
-    log = access.to_change(db, actor, session_id)
-    return store(db, log, lambda log: responded(log, actor, step, item, outcome, remarks))
 
 
 def responded(log: Log, actor: Actor, step: int, item: str | Sequence[str], outcome: Outcome, remarks: Remarks) -> Log:
@@ -143,9 +136,9 @@ def set_context(db: Db, actor: Actor, session_id: str, context: Sequence[str]) -
     return store(db, access.to_change(db, actor, session_id), change)
 
 
-def correct(db: Db, actor: Actor, session_id: str, step: int, target: int, outcome: Outcome, remarks: Remarks) -> Log:
+def correct(db: Db, actor: Actor, log: Log, step: int, target: int, outcome: Outcome, remarks: Remarks) -> Log:
     """After the close, this makes a new revision of the report."""
-    log = access.to_change(db, actor, session_id)
+    access.must_be_able_to_change(actor, log.session)
     outcome = checked(log.item_at(target), outcome)
     entry = new_entry("correction", actor, target=target, outcome=outcome, details=_details(log, outcome, remarks))
     return _amend(db, actor, log, step, entry)

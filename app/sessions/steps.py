@@ -43,8 +43,7 @@ def with_offer(log: Log, entry: Entry) -> Log:
     if log.instrument.pooling:
         return with_round(log, [entry], _outstanding(log, entry))
     log = log.extended(entry)
-    void = keys.void_in(log.amendments)
-    entry.offer = views.ask(log.instrument, log.strategy, log.session.seed, log.responses, void).model_dump()
+    entry.offer = log.path.offer(log.session.seed, keys.void_in(log.amendments)).model_dump()
     return log
 
 

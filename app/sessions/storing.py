@@ -5,17 +5,18 @@ from typing import Any
 
 from sqlalchemy import bindparam, update
 
-from app.database import Db
+from app.columns import table_of
+from app.database import Db, insert_all
 from app.errors import NotFoundError
 from app.outbox.tables import Event
 from app.sessions import digest
 from app.sessions.log import Log, read
-from app.sessions.tables import Entry, Session
+from app.sessions.tables import Session
 
 Change = Callable[[Log], Log]
 """Gives back the very same log if there is nothing to store."""
 
-_SESSIONS = Session.metadata.tables[Session.__tablename__]
+_SESSIONS = table_of(Session)
 _AS_READ = ("id", "length", "deadline", "paused_at")
 _CLAIM = update(_SESSIONS).where(
     _SESSIONS.c.id == bindparam("was_id"),
@@ -40,21 +41,22 @@ def store_all(db: Db, changes: Sequence[tuple[Log, Log]]) -> bool:
     claims = sorted((_claim(before, after) for before, after in changes), key=lambda claim: claim["was_id"])
     if getattr(db.execute(_CLAIM, claims), "rowcount", 0) != len(claims):
         return False
-    db.add_all(row for before, after in changes for row in rows_between(before, after))
+    added = [(after, after.entries[len(before.entries) :]) for before, after in changes]
+    insert_all(db, [entry for _, entries in added for entry in entries])
+    db.add_all(_closing(log) for log, entries in added if any(entry.kind == "close" for entry in entries))
     return True
 
 
 def _claim(before: Log, after: Log) -> dict[str, Any]:
+    """An amendment is no activity of the examinee's."""
     was = {name: getattr(before.session, name) for name in _AS_READ}
-    clock = {"deadline": was["deadline"], "paused_at": was["paused_at"]}
+    columns = {"deadline": was["deadline"], "paused_at": was["paused_at"]} | digest.columns_of(after)
     was["length"] = len(before.entries)
-    return {f"was_{name}": value for name, value in was.items()} | clock | digest.columns_of(after)
+    if after.entries[len(before.entries)].kind == "amendment":
+        columns |= {"active_at": before.session.active_at, "amendments": after.amendments or None}
+    return {f"was_{name}": value for name, value in was.items()} | columns
 
 
-def rows_between(before: Log, after: Log) -> list[Entry | Event]:
-    """What a change stores besides the session's own row: its entries, and an event if it closed or revised."""
-    added, session = after.entries[len(before.entries) :], after.session
-    if not any(entry.kind == "close" for entry in added):
-        return [*added]
-    data = {"session": session.id, "instrument": session.instrument_id, "revision": len(after.closings)}
-    return [*added, Event(workspace_id=session.workspace_id, type="session.closed", data=data)]
+def _closing(log: Log) -> Event:
+    data = {"session": log.session.id, "instrument": log.session.instrument_id, "revision": len(log.closings)}
+    return Event(workspace_id=log.session.workspace_id, type="session.closed", data=data)

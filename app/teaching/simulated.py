@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 from fractions import Fraction
 
 import numpy as np
-from sqlalchemy import insert, select
+from sqlalchemy import select
 
 from app.assignments import attempts
 from app.assignments.access import Assigned
 from app.assignments.tables import Seat, Sitting
-from app.columns import Base, new_id
-from app.database import Db
+from app.columns import new_id
+from app.database import Db, insert_all
 from app.groups.tables import Subject
 from app.instruments.instrument import Instrument
 from app.questions.numbers import parse_number
@@ -65,8 +65,8 @@ def sit(
             log = logs[row] = log.extended(Entry(kind="close", result=result, created_at=log.entries[-1].created_at))
         for column, value in (digest.columns_of(log) | {"active_at": log.entries[-1].created_at}).items():
             setattr(log.session, column, value)
-    _store(db, [log.session for log in logs])
-    _store(db, [entry for log in logs for entry in log.entries])
+    insert_all(db, [log.session for log in logs])
+    insert_all(db, [entry for log in logs for entry in log.entries])
     sittings = zip(present, logs, strict=True)
     db.add_all(Sitting(seat_id=seats[place].id, number=number, session_id=log.session.id) for place, log in sittings)
     db.flush()
@@ -119,11 +119,3 @@ def _mistake(question: Question, random: np.random.Generator) -> list[str]:
         return [str(key + [Fraction(1), Fraction(1, key.denominator), key][random.integers(3)])]
     wrong = [choice.id for choice in question.choices if choice.id not in _key(question)]
     return [wrong[random.integers(len(wrong))]] if wrong else []
-
-
-def _store(db: Db, records: Sequence[Base]) -> None:
-    """In one statement, several times faster than adding them."""
-    table = type(records[0])
-    columns = table.__table__.columns.keys()
-    rows = [{column: getattr(record, column) for column in columns} for record in records]
-    db.execute(insert(table).execution_options(render_nulls=True), rows)

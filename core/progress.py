@@ -36,11 +36,10 @@ class Progress:
         return known
 
     def tell(self, items: Ints, outcomes: Floats) -> Self:
-        return replace(
-            self,
-            belief=self.belief.tell(items, outcomes),
-            items=np.concatenate([self.items, items], axis=1),
-            outcomes=np.concatenate([self.outcomes, outcomes], axis=1),
+        return type(self)(
+            self.belief.tell(items, outcomes),
+            np.concatenate([self.items, items], axis=1),
+            np.concatenate([self.outcomes, outcomes], axis=1),
         )
 
     def after(self, *responses: Response) -> Self:
@@ -52,12 +51,7 @@ class Progress:
         return replace(self, belief=self.belief.tell(items, outcomes))
 
     def take(self, subjects: Ints) -> Self:
-        return replace(
-            self,
-            belief=self.belief.take(subjects),
-            items=self.items[subjects],
-            outcomes=self.outcomes[subjects],
-        )
+        return type(self)(self.belief.take(subjects), self.items[subjects], self.outcomes[subjects])
 
 
 def as_round(responses: Sequence[Response]) -> tuple[Ints, Floats]:

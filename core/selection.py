@@ -59,11 +59,6 @@ def per_cost(scores: Floats, costs: Floats) -> Floats:
     return np.where(scores > TIE, scores / np.maximum(costs / (costs.max() or 1), 1e-9), 0.0)
 
 
-def gdi(progress: Progress, _: Seeds) -> Floats:
-    """The G-DINA discrimination index (Kaplan, de la Torre and Barrada, 2015): the variance of p."""
-    return progress.belief.expect(square) - square(progress.belief.expect(success))
-
-
 def random(progress: Progress, seeds: Seeds) -> Floats:
     draws = chance.uniform(seeds[:, None], progress.given, progress.belief.candidates().items)
     return if_informative(draws, progress, seeds)

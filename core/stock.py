@@ -24,13 +24,13 @@ class Stock:
 
     def after(self, items: Ints, outcomes: Floats) -> Self:
         """An item is used up unless it is repeatable, and that too once its outcome was unknown."""
-        subjects, responses = np.nonzero(~self.repeatable[items] | np.isnan(outcomes))
+        used = ~self.repeatable[items] | np.isnan(outcomes)
         left = self.open.copy()
-        left[subjects, items[subjects, responses]] = False
-        return replace(self, open=left)
+        left[used.nonzero()[0], items[used]] = False
+        return type(self)(left, self.repeatable, self.costs)
 
     def take(self, subjects: Ints) -> Self:
-        return replace(self, open=self.open[subjects])
+        return type(self)(self.open[subjects], self.repeatable, self.costs)
 
     def limited_to(self, available: Bools) -> Self:
         return replace(self, open=available, repeatable=np.zeros_like(self.repeatable))

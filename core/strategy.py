@@ -36,9 +36,7 @@ class Strategy:
         """Rank the `count` best items. Scores within `TIE` of each other go by item order."""
         allowed = self.constraints.allowed(progress)
         outlook = Outlook(progress.belief, self.loss, allowed, self.stop.room(progress))
-        scores = np.full(allowed.shape, -np.inf)
-        if allowed.any():
-            scores = np.where(allowed, self.select(progress, seeds), -np.inf)
+        scores = np.where(allowed, self.select(progress, seeds) if allowed.any() else 0.0, -np.inf)
         if self.agreement:
             scores = outlook.finishing(scores)
         best = scores.max(axis=1, initial=-np.inf)
@@ -48,7 +46,7 @@ class Strategy:
             if (required := self.constraints.required(progress, allowed)) is not None:
                 bound = np.asarray(required.any(axis=1))
                 scores[bound[:, None] & ~required], reasons[bound] = -np.inf, Reason.NONE
-            if (stopping := np.flatnonzero((reasons != Reason.NONE) & (best > -np.inf))).size:
+            if reasons.any() and (stopping := np.flatnonzero(reasons * (best > -np.inf))).size:
                 pressing = np.where(allowed[stopping], progress.belief.pressing(stopping), -np.inf)
                 held = pressing.max(axis=1) > TIE
                 scores[stopping[held]], reasons[stopping[held]] = pressing[held], Reason.NONE

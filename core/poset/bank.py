@@ -12,9 +12,12 @@ from core.poset.items import Item, Levels
 from core.poset.masses import masses_of
 from core.poset.panels import panels_of
 from core.poset.responses import Graded
+from core.selection import square, success
 
 _TABLE_CELLS = 2**22
 """Up to this many items times states, batches look their likelihoods up."""
+_QUICK_TABLE_CELLS = 2**18
+"""Up to this many, the table is so soon made that one subject does too."""
 
 
 class Bank:
@@ -33,21 +36,35 @@ class Bank:
         self._first_event = np.cumsum([0, *map(len, events)])[:-1]
         self._terms: dict[Statistic, tuple[Floats, Floats]] = {}
         self._small = len(items) * has.shape[1] <= _TABLE_CELLS
+        self._tiny = len(items) * has.shape[1] <= _QUICK_TABLE_CELLS
         self.panels = panels_of(items, self._first_event)
         self._graded = np.array([item.response is not None for item in items], np.bool_)
         self._levels: dict[int, Levels] = {}
 
     def expect(self, statistic: Statistic, masses: Floats) -> Floats:
         """`[subjects, items]` means of the statistic, from `self.masses` of the posterior."""
-        if statistic not in self._terms:
-            terms = [item.coefficients(statistic(np.array(item.success))) for item in self.items]
-            self._terms[statistic] = np.array([t[0] for t in terms]), np.concatenate([t[1:] for t in terms])
-        constants, coefficients = self._terms[statistic]
+        constants, coefficients = self._terms_of(statistic)
         means = masses * coefficients
         if len(coefficients) > len(constants):
             means = np.add.reduceat(means, self._first_event, axis=1)
         means += constants
         return means
+
+    def variance(self, masses: Floats) -> Floats:
+        """`[subjects, items]`, of the probability of success. With one event an item, it is that of an indicator."""
+        constants, gaps = self._terms_of(success)
+        if len(gaps) > len(constants):
+            return self.expect(square, masses) - square(self.expect(success, masses))
+        variances = 1 - masses
+        variances *= masses
+        variances *= gaps * gaps
+        return variances
+
+    def _terms_of(self, statistic: Statistic) -> tuple[Floats, Floats]:
+        if statistic not in self._terms:
+            terms = [item.coefficients(statistic(np.array(item.success))) for item in self.items]
+            self._terms[statistic] = np.array([t[0] for t in terms]), np.concatenate([t[1:] for t in terms])
+        return self._terms[statistic]
 
     def success(self, states: Ints, items: Ints) -> Floats:
         if self._small:
@@ -86,9 +103,10 @@ class Bank:
     def _of_binary(self, items: Ints, outcomes: Floats) -> Floats:
         subjects, unknown = len(items), 2 * len(self.items)
         rows = np.where(np.isnan(outcomes), unknown, 2 * items + (outcomes == 1))
-        if subjects > 1 and self._small:
-            if rows.shape[1] == 1:
-                return self._table.take(rows[:, 0], axis=0)
+        batched = subjects > 1 and self._small
+        if rows.shape[1] == 1 and (batched or self._tiny):
+            return self._table.take(rows[:, 0], axis=0)
+        if batched:
             counts = np.zeros((subjects, unknown + 1))
             np.add.at(counts, (np.arange(subjects)[:, None], rows), 1)
             return counts @ self._table
@@ -100,8 +118,8 @@ class Bank:
     def _row(self, row: int) -> Floats:
         """Row 2j is of failure on item j, and row 2j + 1 of success."""
         item = self.items[row // 2]
-        success = np.array(item.success)
-        return log_of(success if row % 2 else 1 - success).take(item.levels(self._has))
+        right = np.array(item.success)
+        return log_of(right if row % 2 else 1 - right).take(item.levels(self._has))
 
     @cached_property
     def _table(self) -> Floats:

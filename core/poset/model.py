@@ -127,6 +127,10 @@ class PosetBelief(Weighed[PosetModel]):
     def information(self) -> Floats:
         return self.with_graded(binary_information(self), Panel.information)
 
+    def spread(self) -> Floats:
+        """`[subjects, items]`: the variance of the probability of success, widened to categories and scores."""
+        return self.with_graded(self.model.bank.variance(self._masses), Panel.spread)
+
     def heights(self) -> Floats:
         """`[subjects, items]`: the mass at or above each item.
 

@@ -8,7 +8,6 @@ from core import selection
 from core.arrays import Floats, Seeds
 from core.belief import Statistic
 from core.poset.model import PosetBelief
-from core.poset.panels import Panel
 from core.progress import Progress
 from core.selection import Rule, entropy, if_informative, log_failure, log_success, success
 
@@ -33,11 +32,10 @@ def class_u(u: Statistic) -> Rule:
     return rule
 
 
-def gdi(progress: Progress, seeds: Seeds) -> Floats:
-    """The G-DINA discrimination index, widened to categories and scores."""
-    belief = progress.belief
-    assert isinstance(belief, PosetBelief)
-    return belief.with_graded(selection.gdi(progress, seeds), Panel.spread)
+def gdi(progress: Progress, _: Seeds) -> Floats:
+    """The G-DINA discrimination index (Kaplan, de la Torre and Barrada, 2015)."""
+    assert isinstance(progress.belief, PosetBelief)
+    return progress.belief.spread()
 
 
 def pwkl(progress: Progress, _: Seeds) -> Floats:

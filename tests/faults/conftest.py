@@ -10,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
 import pytest
 
 
@@ -34,7 +35,8 @@ class Cluster:
         self.url = f"postgresql://postgres@/postgres?host={folder}"
         if self._user:
             shutil.chown(folder, self._user)
-        self._run("initdb", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--locale=C", "--no-sync")
+        options = "--auth=trust --username=postgres --encoding=UTF8 --locale=C --no-sync --wal-segsize=1"
+        self._run("initdb", *options.split())
 
     def _run(self, program, *arguments, check=True):
         command = [self._programs / program, "-D", self._folder, *arguments]
@@ -46,6 +48,18 @@ class Cluster:
 
     def stop(self, mode="immediate", check=True):
         self._run("pg_ctl", "-w", "-m", mode, "stop", check=check)
+
+    def cap_files(self, size):
+        """None of its processes can then write beyond this size in a file. Each piece of its log is 1 MB."""
+        parent = psutil.Process(int(Path(self._folder, "postmaster.pid").read_text().split()[0]))
+
+        def cap(process, check):
+            command = ["prlimit", f"--pid={process.pid}", f"--fsize={size}:"]
+            subprocess.run(command, user=self._user, cwd="/", check=check, capture_output=True)
+
+        cap(parent, check=True)
+        for child in parent.children():
+            cap(child, check=False)  # It may have ended.
 
 
 @pytest.fixture

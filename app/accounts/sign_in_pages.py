@@ -65,7 +65,7 @@ def submit_sign_in(
             set_up=True,
             destination=destination,
         )
-    return enter(page, db, secret, destination if _LOCAL_PATH.fullmatch(destination) else "/")
+    return _enter_on_record(page, db, secret, destination if _LOCAL_PATH.fullmatch(destination) else "/")
 
 
 @router.post("/sign-out")
@@ -91,7 +91,13 @@ def join(
     except InvalidError as error:
         return _join_form(page, link, error)
     notice = "Your password is changed." if link.purpose is Purpose.RESET else "Your account is ready."
-    return enter(page, db, signed_in, "/", notice)
+    return _enter_on_record(page, db, signed_in, "/", notice)
+
+
+def _enter_on_record(page: Page, db: Db, secret: str, path: str, notice: str = "") -> Response:
+    """Nobody was signed in when the request came, so it is not yet on the audit trail."""
+    page.request.app.state.audit(page.request, db, sign_in.actor_of(db, secret))
+    return enter(page, db, secret, path, notice)
 
 
 def _join_form(page: Page, link: Link, error: InvalidError | None = None) -> Response:

@@ -13,10 +13,11 @@ from datetime import timedelta
 from typing import Any, Literal, NamedTuple
 
 from cachetools import LRUCache
-from sqlalchemy import event, insert
+from sqlalchemy import Connection, event, insert, select
 from sqlalchemy.orm import ORMExecuteState
 
 from app.accounts import workspaces
+from app.accounts.tables import Workspace
 from app.audit.routes import Meaning
 from app.audit.tables import Act
 from app.columns import Record, new_id, now
@@ -75,8 +76,14 @@ class Viewings:
                 logging.getLogger(__name__).warning("The audit trail is held up: %s", type(error).__name__)
 
 
-def record(db: Db, agent: Agent, meaning: Meaning) -> None:
+def record(db: Db | Connection, agent: Agent, meaning: Meaning) -> None:
     db.execute(insert(Act).values(_row(agent, meaning)))
+
+
+def record_everywhere(connection: Connection, meaning: Meaning) -> None:
+    """For a command that takes or replaces the data of every workspace."""
+    for workspace_id in connection.scalars(select(Workspace.id)).all():
+        record(connection, Agent(workspace_id, None, "command"), meaning)
 
 
 def about(db: Db, things: Sequence[tuple[str, str]]) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-Action = Literal["viewed", "exported", "changed", "overrode", "deleted", "erased"]
+Action = Literal["viewed", "exported", "changed", "overrode", "deleted", "erased", "signed_in"]
 
 THINGS = {
     "": "workspace",
@@ -23,6 +23,7 @@ THINGS = {
     "instruments": "instrument",
     "invitations": "invitation",
     "jobs": "job",
+    "join": "account",
     "keys": "key",
     "people": "person",
     "plans": "job",
@@ -31,6 +32,7 @@ THINGS = {
     "rescorings": "job",
     "retention": "retention period",
     "sessions": "session",
+    "sign-in": "account",
     "studies": "job",
     "subjects": "subject",
     "webhooks": "webhook",
@@ -68,6 +70,7 @@ SPECIAL: dict[str, Action] = {
     "POST /subjects/preview": "viewed",
     "POST /subjects/export": "exported",
     "POST /subjects/erase": "erased",
+    "POST /sign-in": "signed_in",
 }
 
 _COMMAND_GROUPS = {

@@ -4,6 +4,7 @@ The first line is the `Header`. Each table follows as an object with its name an
 row. Parents come before their children. Times are ISO 8601 and bytes are base64.
 """
 
+import errno
 import gzip
 import json
 import os
@@ -71,8 +72,22 @@ def write(path: Path, header: Header, lines: Iterable[object]) -> None:
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(path)
+        _keep_names(path.parent)
     except OSError as error:
         raise InvalidError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _keep_names(folder: Path) -> None:
+    """A power cut can undo a renaming until its folder is synced. Windows and some shares have no way to ask."""
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EINVAL, errno.ENOTSUP):
+            raise
 
 
 def header_of(path: Path) -> Header | None:

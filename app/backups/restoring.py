@@ -8,6 +8,8 @@ from typing import Any
 from alembic.util import CommandError
 from sqlalchemy import Connection, Table, inspect
 
+from app.audit.recording import record_everywhere
+from app.audit.routes import meaning_of_command
 from app.backups import archive
 from app.database import Database, upgrade
 from app.errors import InvalidError
@@ -34,6 +36,7 @@ def restore(database: Database, path: Path) -> Counter[str]:
             raise InvalidError(f"{path} is from a later release, {header.release}. Upgrade Ascertain.") from error
         counts = _load(connection, path)
         upgrade(connection, "head")
+        record_everywhere(connection, meaning_of_command("changed", ["restore"]))
     return counts
 
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from alembic.migration import MigrationContext
 from sqlalchemy import Connection
 
+from app.audit.recording import record_everywhere
+from app.audit.routes import meaning_of_command
 from app.backups import archive
 from app.columns import now
 from app.database import Database
@@ -27,6 +29,12 @@ def back_up(database: Database, path: Path) -> Counter[str]:
         header = archive.Header(ascertain_backup=1, release=version("ascertain"), revision=revision, made_at=now())
         archive.write(path, header, _lines(connection, counts))
     return counts
+
+
+def record(database: Database) -> None:
+    """Apart from the backup, which is needed most when the database can no longer be written."""
+    with database.explaining("write to"), database.engine.begin() as connection:
+        record_everywhere(connection, meaning_of_command("exported", ["backup"]))
 
 
 def _lines(connection: Connection, counts: Counter[str]) -> Iterator[object]:

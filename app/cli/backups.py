@@ -7,16 +7,22 @@ from typing import Annotated
 import typer
 
 from app.cli.common import AsJson, connected, emit
+from app.errors import InvalidError
 
 File = Annotated[Path, typer.Argument(metavar="FILE", show_default=False)]
 
 
 def backup(file: File, as_json: AsJson = False) -> None:
     """Write everything to one file, even while serving."""
-    from app.backups.saving import back_up
+    from app.backups import saving
 
     with connected() as (store, _):
-        _say(back_up(store, file), as_json, f"Backed up {store.engine.url} to {file}")
+        rows = saving.back_up(store, file)
+        try:
+            saving.record(store)
+        except InvalidError as error:
+            typer.echo(f"The backup is whole, but is not on the audit trail. {error}", err=True)
+        _say(rows, as_json, f"Backed up {store.engine.url} to {file}")
 
 
 def restore(file: File, as_json: AsJson = False) -> None:

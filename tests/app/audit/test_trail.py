@@ -117,6 +117,19 @@ def test_a_command_is_recorded_without_its_arguments(trail, command, database_ur
     assert (act.via, act.operation, act.thing) == ("command", "ascertain keys create", "key")
 
 
+def test_joining_and_signing_in_are_recorded_and_a_wrong_password_is_not(api, stranger, trail):
+    person = {"email": "new@example.org", "password": stranger.password}
+    link = api.post("/api/v1/invitations", json={"email": person["email"], "role": "administrator"}).json()["link"]
+    stranger.submit(link, name="New administrator", **person).raise_for_status()
+    assert stranger.submit("/sign-in", **person | {"password": "not the password"}).status_code == 422
+    stranger.submit("/sign-in", **person).raise_for_status()
+    acts = trail(thing="account")
+    told = [(act.action, act.operation) for act in acts]
+    assert told == [("changed", "POST /join/{secret}"), ("signed_in", "POST /sign-in")]
+    assert {act.who for act in acts} == {api.get("/api/v1/people").json()["items"][0]["id"]}
+    assert ">Signed in</span>" in stranger.get("/audit?action=signed_in").text
+
+
 def test_a_platform_s_teacher_is_known_by_its_id_for_them(tool, school):
     assignment = school.launch("2", school.link()).url.path.split("/")[2]
     tool.state.viewings.write(tool.state.database)

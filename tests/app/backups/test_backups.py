@@ -9,6 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 from sqlalchemy import inspect, select, text
 
+from app.audit.tables import Act
 from app.backups import archive
 from app.backups.restoring import restore
 from app.backups.saving import back_up
@@ -63,8 +64,9 @@ def test_results_images_and_keys_are_the_same_in_either_database(app, api, new_u
 
     monkeypatch.setenv("ASCERTAIN_DATABASE_URL", new_url)
     assert "2 instruments and 2 sessions" in command("restore", file).out
-    assert command.json("backup", again := file.with_name("again")) == saved
-    assert sorted(lines_of(again)[1:]) == sorted(lines_of(file)[1:])
+    command("backup", again := file.with_name("again"))
+    kept = [line for line in lines_of(again)[1:] if b'"ascertain restore"' not in line]
+    assert sorted(kept) == sorted(lines_of(file)[1:])
     moved = create_app(Settings(database_url=new_url))
     assert freezing.results(TestClient(moved, base_url=str(api.base_url), headers=api.headers)) == before
     moved.state.database.engine.dispose()
@@ -148,3 +150,38 @@ def test_nothing_is_overwritten_but_a_backup(app, sitting, file, tmp_path):
         with pytest.raises(InvalidError, match=reason):
             back_up(database, path)
     assert (file.read_text(), list(file.parent.iterdir())) == ("Notes", [file])
+
+
+def test_a_backup_and_a_restore_are_on_every_workspace_s_trail(app, api, api_of, file, tmp_path, command, monkeypatch):
+    administrators = api, api_of("administrator", "Other")
+    monkeypatch.setenv("ASCERTAIN_DATABASE_URL", app.state.settings.database_url)
+    command("backup", tmp_path / "no" / "such", status=1)
+    assert command("backup", file).err == ""
+    for one in administrators:
+        [act] = one.get("/api/v1/audit?action=exported").json()["items"]
+        assert (act["via"], act["operation"], act["thing"]) == ("command", "ascertain backup", "workspace")
+    with opened(f"sqlite:///{tmp_path / 'new.db'}") as new:
+        restore(new, file)
+        with new.transaction() as db:
+            acts = db.scalars(select(Act).filter_by(action="changed", operation="ascertain restore")).all()
+    assert len({act.workspace_id for act in acts}) == len(acts) == 2
+
+
+def test_a_database_that_cannot_be_written_is_backed_up_with_a_warning(app, sitting, file, command, monkeypatch):
+    url = app.state.database.engine.url
+    if url.get_backend_name() == "sqlite":
+        url = url.set(database=f"file:{url.database}", query={"mode": "ro", "uri": "true"})
+    else:
+        url = url.update_query_dict({"options": f"{url.query['options']} -cdefault_transaction_read_only=on"})
+    monkeypatch.setenv("ASCERTAIN_DATABASE_URL", url.render_as_string(hide_password=False))
+    printed = command("backup", file)
+    assert "1 session" in printed.out
+    assert "not on the audit trail" in printed.err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs folders that can be synced")
+def test_the_file_is_synced_before_it_has_its_name_and_its_folder_after(app, file, monkeypatch):
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append((os.fstat(descriptor).st_ino, file.exists())))
+    back_up(app.state.database, file)
+    assert synced == [(file.stat().st_ino, False), (file.parent.stat().st_ino, True)]

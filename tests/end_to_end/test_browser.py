@@ -72,6 +72,19 @@ def test_the_api_docs_load_with_no_outside_help(new_page, server):
     expect(page.get_by_text("Publish Instrument")).to_be_visible()
 
 
+def test_on_a_phone_the_navigation_is_a_menu_that_needs_no_script(administrator, new_page):
+    signed_in = administrator.context.storage_state()
+    page = new_page(viewport={"width": 360, "height": 700}, java_script_enabled=False, storage_state=signed_in)
+    page.goto(administrator.url)
+    links = page.get_by_role("navigation", name="Main").get_by_role("link")
+    assert (links.count(), page.get_by_role("banner").bounding_box()["height"] < 70) == (0, True)
+    page.get_by_role("button", name="Menu").press("Enter")
+    expect(links).to_have_count(9)
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    page.wait_for_url("**/assignments")
+
+
 def test_the_navigation_keeps_to_one_line_on_a_laptop_or_a_tablet(administrator):
     links = administrator.get_by_role("navigation", name="Main").get_by_role("link")
     for width in (1280, 1000, 900):

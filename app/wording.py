@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from app.errors import listing
+from app.errors import InvalidError, listing
 
 
 def percent(probability: float) -> str:
@@ -50,6 +50,14 @@ def faults(errors: Sequence[Mapping[str, Any]], data: object) -> str:
         place, cause = place_of(error["loc"], data), error["msg"].removeprefix("Value error, ")
         found.append(f"{place}: {cause}" if place else cause)
     return listing(dict.fromkeys(found), most=5)
+
+
+def beside_its_field(errors: Sequence[Mapping[str, Any]]) -> InvalidError:
+    """The first of pydantic's errors about a form."""
+    first = errors[0]
+    cause = first["msg"].removeprefix("Value error, ").replace("Input should", "This should")
+    field = str(first["loc"][0]) if first["loc"] else None
+    return InvalidError("Fill this in." if first["type"] == "missing" else f"{cause}.", field)
 
 
 def spoken(name: str) -> str:

@@ -54,6 +54,10 @@ def entries(text: str, *, commas: bool = False) -> list[str]:
     return list(filter(None, map(str.strip, parts)))
 
 
+def names(text: str) -> list[str]:
+    return [] if cells.is_missing(text) else list(map(line, entries(text, commas=True)))
+
+
 def answers(text: str) -> list[str]:
     """A bar separates nothing here, as it may be part of an answer: |x|."""
     return [prose(entry) for entry in map(str.strip, re.split(r"[;\n]", text)) if entry]

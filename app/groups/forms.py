@@ -7,9 +7,9 @@ from fastapi import Query
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
 
-from app.errors import InvalidError
 from app.groups import rosters
 from app.web.pages import Page
+from app.wording import beside_its_field
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -30,6 +30,4 @@ def posted(page: Page, shape: type[M], fields: Iterable[str], **more: object) ->
     try:
         return shape.model_validate(typed | more)
     except ValidationError as error:
-        fault = error.errors()[0]
-        cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "This should")
-        raise InvalidError(f"{cause}.", str(fault["loc"][0]) if fault["loc"] else None) from None
+        raise beside_its_field(error.errors()) from None

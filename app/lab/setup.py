@@ -17,6 +17,7 @@ from app.instruments.instrument import Instrument
 from app.instruments.kinds.pooling_document import MAX_BATCH
 from app.instruments.kinds.pools import Pooling, thresholds_of
 from app.instruments.strategies import StrategyInForce
+from app.wording import beside_its_field
 from core.pooling.calls import Thresholds
 from core.pooling.model import MAX_SPECIMENS
 from core.pooling.rounds import MAX_ROUNDS
@@ -50,11 +51,11 @@ class Choices(Part):
         try:
             return cls.model_validate(given)
         except ValidationError as error:
-            fault = error.errors()[0]
-            name, cause = str(fault["loc"][0]), fault["msg"].removeprefix("Value error, ")
-            if name in _PERCENTAGES:
-                cause = f"Give a percentage above 0 and {'below' if name == 'risk' else 'up to'} 100"
-            raise InvalidError(f"{cause.replace('Input should be', 'This must be')}.", name) from None
+            fault = beside_its_field(error.errors())
+            if fault.field in _PERCENTAGES:
+                limit = "below" if fault.field == "risk" else "up to"
+                fault = InvalidError(f"Give a percentage above 0 and {limit} 100.", fault.field)
+            raise fault from None
 
     @classmethod
     def of(cls, pooling: Pooling, strategy: StrategyInForce) -> Self:

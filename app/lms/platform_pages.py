@@ -10,6 +10,7 @@ from app.lms.registrations import Platform
 from app.lms.tables import Registration
 from app.web.context import Transaction
 from app.web.pages import Page, Pages, page_router
+from app.wording import beside_its_field
 
 router = page_router()
 
@@ -72,9 +73,7 @@ def _posted(page: Page) -> Platform:
             {name: text for name, text in typed.items() if text} | lists | {"active": "off" not in page.form}
         )
     except ValidationError as error:
-        first = error.errors()[0]
-        message = "Fill this in" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
-        raise InvalidError(f"{message}.", str(first["loc"][0])) from None
+        raise beside_its_field(error.errors()) from None
 
 
 def _show_form(page: Page, registration: Registration | None, error: InvalidError | None = None) -> Response:

@@ -13,6 +13,7 @@ from app.planning.results import MAX_SECONDS, Options
 from app.web.context import Transaction
 from app.web.downloads import download
 from app.web.pages import Page, Pages, page_router
+from app.wording import beside_its_field
 
 router = page_router()
 
@@ -64,5 +65,4 @@ def _options(page: Page) -> Options:
     try:
         return Options.model_validate({name: page.form[name] for name in Options.model_fields if page.form.get(name)})
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise InvalidError(f"{fault['msg']}.", str(fault["loc"][0])) from None
+        raise beside_its_field(error.errors()) from None

@@ -31,7 +31,7 @@ class Skills(Parts):
         """A column headed level, with one word or number for each skill, says something else."""
         if not (column := columns.find("levels")):
             return
-        listed = columns.table.read(column, _names)
+        listed = columns.table.read(column, literals.names)
         if any(len(levels) > 1 for levels in listed):
             self.fill("levels", columns.table, columns.use(column), ids, [levels or None for levels in listed])
             for skill in filter(self.levels, ids):
@@ -61,7 +61,3 @@ class Skills(Parts):
             if field in part:
                 names = (name if name in self._steps else (self.steps(name) or [name])[0] for name in part[field])
                 part[field] = list(dict.fromkeys(names))
-
-
-def _names(text: str) -> list[str]:
-    return [] if cells.is_missing(text) else list(map(literals.line, literals.entries(text, commas=True)))

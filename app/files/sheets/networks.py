@@ -80,7 +80,9 @@ class _Network:
         for column in filter(None, map(columns.take, ("synonyms", "code"))):
             findings.extend("synonyms", ids, table.read(column, _synonyms))
         if listed := columns.take("values"):
-            findings.fill("values", table, listed, ids, [values or None for values in table.read(listed, _values)])
+            findings.fill(
+                "values", table, listed, ids, [values or None for values in table.read(listed, literals.names)]
+            )
         if questions := read_questions(columns, self._report):
             give_questions(table, questions, ids, findings, self._report)
         columns.take("implies")
@@ -192,10 +194,6 @@ def _synonyms(text: str) -> list[str]:
     entries = literals.entries(text)
     once = [entry for at, entry in enumerate(entries) if literals.is_exact(entry) or entry not in entries[:at]]
     return [name for name in map(literals.optional_line, once) if name is not None]
-
-
-def _values(text: str) -> list[str]:
-    return [] if cells.is_missing(text) else list(map(literals.line, literals.entries(text, commas=True)))
 
 
 def _threshold(text: str) -> float | None:

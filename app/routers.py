@@ -31,8 +31,8 @@ from app.jobs import pages as jobs_pages
 from app.lab import api as lab_api
 from app.lab import pages as lab_pages
 from app.lms import api as lms_api
+from app.lms import launched_pages, platform_pages, student_pages
 from app.lms import pages as lms_pages
-from app.lms import platform_pages, student_pages
 from app.monitor import api as monitor_api
 from app.monitor import pages as monitor_pages
 from app.outbox import api as outbox_api
@@ -108,6 +108,7 @@ PAGE_ROUTERS = [
     examinee_pages.router,
     preview_pages.router,
     lms_pages.router,
+    launched_pages.router,
     student_pages.router,
     platform_pages.router,
     audit_pages.router,

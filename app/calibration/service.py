@@ -17,7 +17,7 @@ from app.instruments.instrument import Instrument
 from app.instruments.kinds.base import Item
 from app.instruments.outcomes import Outcome, categories_of, checked, is_binary, score_of
 from app.jobs import service as jobs
-from app.jobs.attempts import Attempt
+from app.jobs.attempts import JobAttempt
 from app.jobs.tables import Job
 from app.questions.prompt import prompt_of
 from app.sessions import access
@@ -50,7 +50,7 @@ def submit(db: Db, actor: Actor, source: Source, responses: Responses | None, op
     return jobs.submit(db, actor, "calibration", instrument.document.title, request, responses.content)
 
 
-def run(database: Database, attempt: Attempt) -> None:
+def run(database: Database, attempt: JobAttempt) -> None:
     """The result and its draft are stored together, and only if the job has not been cancelled."""
     from app.calibration.fitting import calibrate
 

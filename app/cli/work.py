@@ -8,12 +8,12 @@ from importlib import import_module
 import app.accounts.tables  # noqa: F401  (jobs and events refer to its tables)
 from app.database import Database
 from app.errors import AscertainError
-from app.jobs.attempts import Attempt
+from app.jobs.attempts import JobAttempt
 from app.logs import keep_discreet
 from app.settings import Settings
 
 
-def work(database: Database, attempt: Attempt) -> None:
+def work(database: Database, attempt: JobAttempt) -> None:
     try:
         job, *_ = attempt.job(database)
         import_module(job.about.module).run(database, attempt)
@@ -27,4 +27,4 @@ if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(10)  # Examinees' answers come first.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    work(Database(Settings().database_url), Attempt(sys.argv[1], int(sys.argv[2])))
+    work(Database(Settings().database_url), JobAttempt(sys.argv[1], int(sys.argv[2])))

@@ -19,7 +19,7 @@ from app.errors import ConflictError
 from app.items import amendments, evidence
 from app.items.amendments import Change
 from app.jobs import service as jobs
-from app.jobs.attempts import Attempt
+from app.jobs.attempts import JobAttempt
 from app.jobs.tables import Job
 from app.sessions import service as sessions
 from app.sessions.keys import Amendments
@@ -72,7 +72,7 @@ def _apply(db: Db, actor: Actor, assignment: Assignment, wanted: Amendments) -> 
     return jobs.submit(db, replace(actor, scope=None), "rescoring", assignment.title, {"assignment": assignment.id})
 
 
-def run(database: Database, attempt: Attempt) -> None:
+def run(database: Database, attempt: JobAttempt) -> None:
     job, request, _ = attempt.job(database)
     actor = Actor(job.workspace_id, job.owner_id, job.owner_name, Role.EXAMINER)
     while True:

@@ -17,7 +17,7 @@ _GONE = "The job was cancelled."
 
 
 @dataclass(frozen=True)
-class Attempt:
+class JobAttempt:
     job_id: str
     number: int
     lost: int = 0
@@ -57,7 +57,7 @@ class Attempt:
             raise ConflictError(_GONE)
 
 
-def claim(db: Db) -> Attempt | None:
+def claim(db: Db) -> JobAttempt | None:
     """The oldest job that is waiting, or whose server has gone quiet."""
     free = or_(Job.status == "queued", (Job.status == "running") & (Job.lease_until < now()))
     job_id = db.scalar(select(Job.id).where(free).order_by(Job.id).limit(1))
@@ -67,4 +67,4 @@ def claim(db: Db) -> Attempt | None:
     won = db.execute(
         update(Job).where(Job.id == job_id, free).values(taken).returning(Job.attempt, Job.restarts)
     ).first()
-    return Attempt(job_id, won.attempt, won.attempt - 1 - won.restarts) if won else None
+    return JobAttempt(job_id, won.attempt, won.attempt - 1 - won.restarts) if won else None

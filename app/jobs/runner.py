@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 
 from app.database import Database
-from app.jobs.attempts import Attempt, claim
+from app.jobs.attempts import JobAttempt, claim
 from app.jobs.tables import Job
 from app.logs import or_next_time
 
@@ -45,7 +45,7 @@ def _serve(database: Database, stopping: threading.Event) -> None:
                 _supervise(database, attempt, stopping)
 
 
-def _supervise(database: Database, attempt: Attempt, stopping: threading.Event) -> None:
+def _supervise(database: Database, attempt: JobAttempt, stopping: threading.Event) -> None:
     if attempt.lost < _MOST_LOST:
         _run(database, attempt, stopping)
     with database.transaction() as db:  # Neither touches a job that has ended.
@@ -55,7 +55,7 @@ def _supervise(database: Database, attempt: Attempt, stopping: threading.Event) 
             attempt.end(db, "failed", error=_LOST)
 
 
-def _run(database: Database, attempt: Attempt, stopping: threading.Event) -> None:
+def _run(database: Database, attempt: JobAttempt, stopping: threading.Event) -> None:
     # -P keeps the working folder off the path. A group of its own keeps Ctrl-C for the server to handle.
     command = [sys.executable, "-P", "-m", "app.cli.work", attempt.job_id, str(attempt.number)]
     environment = os.environ | {"ASCERTAIN_DATABASE_URL": database.engine.url.render_as_string(hide_password=False)}

@@ -11,7 +11,7 @@ from app.accounts.actor import Actor
 from app.database import Database, Db
 from app.instruments.instrument import Instrument
 from app.jobs import service as jobs
-from app.jobs.attempts import Attempt
+from app.jobs.attempts import JobAttempt
 from app.jobs.tables import Job
 from app.lab.setup import Setup
 from app.wording import percent
@@ -69,7 +69,7 @@ def find(db: Db, actor: Actor, job_id: str) -> tuple[Job, Setup, Forecast | None
     return job, Setup.model_validate(job.result["setup"]), Forecast.model_validate(found) if found else None
 
 
-def run(database: Database, attempt: Attempt) -> None:
+def run(database: Database, attempt: JobAttempt) -> None:
     _, request, _ = attempt.job(database)
     for share, found in forecasts(Setup.model_validate(request).instrument()):
         result = {"setup": request, "forecast": found.model_dump()}

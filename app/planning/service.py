@@ -7,7 +7,7 @@ from app.database import Database, Db
 from app.instruments import service as instruments
 from app.instruments.instrument import Instrument
 from app.jobs import service as jobs
-from app.jobs.attempts import Attempt
+from app.jobs.attempts import JobAttempt
 from app.jobs.tables import Job
 from app.planning import solving
 from app.planning.results import Options, Plan
@@ -27,7 +27,7 @@ def submit(db: Db, actor: Actor, instrument_id: str, options: Options) -> Job:
     return jobs.submit(db, actor, "plan", instrument.document.title, request)
 
 
-def run(database: Database, attempt: Attempt) -> None:
+def run(database: Database, attempt: JobAttempt) -> None:
     _, request, _ = attempt.job(database)
     with database.transaction() as db:
         instrument = instruments.load(db, request["instrument"])

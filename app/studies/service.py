@@ -15,7 +15,7 @@ from app.instruments.instrument import Instrument
 from app.instruments.strategies import StrategyChoice, StrategyInForce
 from app.instruments.studies import read_recorded
 from app.jobs import service as jobs
-from app.jobs.attempts import Attempt
+from app.jobs.attempts import JobAttempt
 from app.jobs.tables import Job
 from app.settings import Settings
 from app.studies import MAX_SUBJECTS, contenders
@@ -81,7 +81,7 @@ def submit(db: Db, actor: Actor, instrument_id: str, choices: Sequence[StrategyC
     return jobs.submit(db, actor, KIND, instrument.document.title, request.model_dump(mode="json"), content)
 
 
-def run(database: Database, attempt: Attempt) -> None:
+def run(database: Database, attempt: JobAttempt) -> None:
     """Where it runs is a setting of the server, never a part of the request."""
     from app.studies.comparison import compare
 

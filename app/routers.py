@@ -30,6 +30,7 @@ from app.jobs import api as jobs_api
 from app.jobs import pages as jobs_pages
 from app.lab import api as lab_api
 from app.lab import pages as lab_pages
+from app.lab import setup_pages
 from app.lms import api as lms_api
 from app.lms import launched_pages, platform_pages, student_pages
 from app.lms import pages as lms_pages
@@ -92,6 +93,7 @@ PAGE_ROUTERS = [
     studies_pages.router,
     planning_pages.router,
     items_pages.router,
+    setup_pages.router,
     lab_pages.router,
     jobs_pages.router,
     webhooks_pages.router,

@@ -14,19 +14,13 @@ from app.instruments import studies
 from app.instruments.documents import parse
 from app.instruments.instrument import Instrument
 from app.instruments.reading import read_instrument
-from benchmarks import agrum
 from benchmarks.memory import peak
+from benchmarks.network_peers import beside
 from benchmarks.network_samples import Span, misled, patients, random_network, read_folder, replayed
 from benchmarks.timing import DATA, Row, timed, timed_list
 from core.arrays import Floats
 from core.progress import Progress, Response, seeds_for
 
-# For the posterior alone, with 5 positives and 10 negatives, on like hardware. Neither selects a test.
-PEERS = {
-    "600 x 4,000": "PGMax 470 ms, approximate; pyAgrum 160 ms after a 92 s build",
-    "hkg": "PGMax 24 ms, approximate; pyAgrum cannot build it",
-    "symcat": "PGMax 62 ms, approximate; pyAgrum cannot build it",
-}
 CASES, NEGATIVES = 9, 10
 
 
@@ -54,7 +48,7 @@ def step(instrument: Instrument, responses: list[Response]) -> bool:
     return progress.belief.exact
 
 
-def _steps(name: str, load: Callable[[], Instrument], positives: int, at_random: bool, peers: str) -> Row:
+def _steps(name: str, load: Callable[[], Instrument], positives: int, at_random: bool) -> Row:
     instrument = load()
     told = cases(instrument, positives, at_random=at_random)
     step(instrument, told[0])
@@ -62,34 +56,38 @@ def _steps(name: str, load: Callable[[], Instrument], positives: int, at_random:
     return Row(
         f"Posterior and ranking, {name}, {positives} positives{' at random' * at_random}",
         median(times),
-        f"slowest {max(times) * 1e3:,.0f} ms; {sum(exact)} of {len(exact)} exact"
-        + (f". Posterior alone, in another run: {peers}" if peers else ""),
+        f"slowest {max(times) * 1e3:,.0f} ms; {sum(exact)} of {len(exact)} exact",
         peak(),
     )
 
 
-def _alone(name: str, load: Callable[[], Instrument], positives: int, at_random: bool = False, peers: str = "") -> Row:
+def _alone(name: str, load: Callable[[], Instrument], positives: int, at_random: bool = False) -> Row:
     """In a process of its own, so that the peak of memory is its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(_steps, name, load, positives, at_random, peers).result()
+        return pool.submit(_steps, name, load, positives, at_random).result()
+
+
+def _beside(name: str, instrument: Instrument, *peers: str) -> Iterator[Row]:
+    return beside(f"{name}, 5 positives", instrument, cases(instrument, 5, at_random=False), peers)
 
 
 def run() -> Iterator[Row]:
-    yield _alone("600 x 4,000, priors 0.01", partial(large, (0.01, 0.01)), 5, peers=PEERS["600 x 4,000"])
+    yield _alone("600 x 4,000, priors 0.01", partial(large, (0.01, 0.01)), 5)
     for priors in [(0.002, 0.002), (0.05, 0.05), (0.002, 0.05)]:
         yield _alone(f"600 x 4,000, priors {' to '.join(map(str, sorted(set(priors))))}", partial(large, priors), 10)
     yield _alone("600 x 4,000, priors 0.01", partial(large, (0.01, 0.01)), 10, at_random=True)
     small = Instrument(parse(random_network(100, 200, 5, (0.05, 0.9), (0.01, 0.01), 0.01)))
-    yield from agrum.beside("100 x 200, 5 positives", small, cases(small, 5, at_random=False))
+    yield from _beside("100 x 200", small, "pyAgrum", "pgmpy", "PGMax")
+    yield from _beside("600 x 4,000", large((0.01, 0.01)), "PGMax")
     chest = read_instrument("chest.json", (files("app.examples") / "chest.json").read_bytes())
     trials, seconds = timed_list(studies.simulate(chest, chest.strategy, 50, seed=0))
     yield Row("Simulation, chest example", seconds / sum(trial.run.length for trial in trials), "for each item given")
     if not DATA:
         return
     for name in ("hkg", "symcat"):
-        for positives in (5, 25):
-            load = partial(read_folder, DATA / "networks" / name)
-            yield _alone(name, load, positives, peers=PEERS[name] if positives == 5 else "")
+        load = partial(read_folder, DATA / "networks" / name)
+        yield from (_alone(name, load, positives) for positives in (5, 25))
+        yield from _beside(name, load(), "PGMax")
     ddxplus, recorded = read_folder(DATA / "networks/ddxplus", exclusive=True), DATA / "networks/ddxplus/cases.jsonl"
     (trials, right), seconds = timed(partial(replayed, ddxplus, recorded))
     yield Row(

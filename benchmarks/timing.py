@@ -2,11 +2,14 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 DATA, HPO = (Path(folder) if (folder := os.environ.get(name)) else None for name in ("ASCERTAIN_DATA", "ASCERTAIN_HPO"))
 
@@ -26,3 +29,15 @@ def timed_list(work: Iterable[T]) -> tuple[list[T], float]:
 def timed(work: Callable[[], T]) -> tuple[T, float]:
     started = time.perf_counter()
     return work(), time.perf_counter() - started
+
+
+def warm_median(work: Callable[[U], T], cases: Sequence[U]) -> tuple[list[T], float]:
+    """Each result, and the median time after a first call: by the clock or the processor, whichever is less."""
+    work(cases[0])
+    results, times = [], []
+    for case in cases:
+        started = time.process_time()
+        result, seconds = timed(partial(work, case))
+        times.append(min(seconds, time.process_time() - started))
+        results.append(result)
+    return results, median(times)

@@ -1,6 +1,7 @@
 """The posterior over every combination of a few conditions, for a whole batch of subjects at once."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -8,9 +9,27 @@ from core.arrays import Bools, Floats, Ints
 from core.belief import Statistic
 from core.lazy import cached_property
 from core.logs import NEVER, greatest, normalised
+from core.network.groups import all_subsets
 from core.network.posterior import Cloud, Combination, Quality
 from core.network.table import Table
 from core.selection import success
+
+
+def log_products(log_on: Floats, log_off: Floats) -> Floats:
+    """From `[subjects, conditions]` to `[subjects, states]`, for independent conditions: each half, then every pair."""
+    logs = np.concatenate([log_on, log_off], axis=1)
+    lower, upper = (logs @ half for half in _halves(log_on.shape[1]))
+    return np.asarray(upper[:, :, None] + lower[:, None]).reshape(len(logs), -1)
+
+
+@cache
+def _halves(conditions: int) -> tuple[Floats, Floats]:
+    """For the first half of the conditions and for the rest, `[2 x conditions, subsets]`: those in, then those out."""
+    halves = []
+    for own in np.array_split(np.arange(conditions), 2):
+        halves.append(half := np.zeros((2, conditions, 1 << len(own))))
+        half[:, own] = all_subsets(len(own)).T, ~all_subsets(len(own)).T
+    return halves[0].reshape(2 * conditions, -1), halves[1].reshape(2 * conditions, -1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,17 +37,25 @@ class EveryCombination:
     table: Table
     sets: Bools
     """`[states, conditions]`, the empty set first."""
-    log_probabilities: Floats
+    log_weights: Floats
     """`[subjects, states]`."""
     quality = Quality(exact=True, converged=True, scores_from_draws=False)
 
     @cached_property
     def _weights(self) -> Floats:
-        return np.exp(self.log_probabilities)
+        weights: Floats = np.exp(self.log_weights - self.log_weights.max(axis=1, keepdims=True))
+        weights /= weights.sum(axis=1, keepdims=True)
+        return weights
+
+    @cached_property
+    def log_probabilities(self) -> Floats:
+        return normalised(self.log_weights)
 
     @cached_property
     def marginals(self) -> Floats:
-        return np.asarray(self._weights @ self.sets.astype(np.float64)).clip(max=1)
+        lower, upper = (half[: len(half) // 2].T for half in _halves(self.sets.shape[1]))
+        grid = self._weights.reshape(-1, len(upper), len(lower))
+        return np.minimum(grid.sum(axis=1) @ lower + grid.sum(axis=2) @ upper, 1)
 
     @property
     def none(self) -> Floats:
@@ -40,7 +67,7 @@ class EveryCombination:
         return np.where(top > self.none, top, 0)
 
     def take(self, subjects: Ints) -> "EveryCombination":
-        return replace(self, log_probabilities=self.log_probabilities[subjects])
+        return replace(self, log_weights=self.log_weights[subjects])
 
     def expect(self, statistic: Statistic) -> Floats:
         return self.table.total(statistic, self._weights)

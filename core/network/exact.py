@@ -14,7 +14,8 @@ from functools import cache
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.network.groups import DRAWS, Group, Solution, all_subsets
+from core.network import chain
+from core.network.groups import DRAWS, LEAST_TOTAL, Group, Solution, all_subsets
 from core.network.plan import Cause, plan
 
 _MAX_FINDINGS = 100
@@ -29,6 +30,8 @@ _STEP_OVERHEAD = 3000
 def solve(group: Group, generator: np.random.Generator) -> Solution | None:
     """By subsets of the findings or by subsets of the conditions, whichever is less work; None if both are too much."""
     members, findings = group.links.shape
+    if chained := chain.solve(group, generator):
+        return chained
     causes = plan(group) if findings <= _MAX_FINDINGS else []
     work = sum((cause.size + _STEP_OVERHEAD) * (len(cause.links) + 2) for cause in causes) or math.inf
     if (enumerated := 2**members * (members + findings)) <= min(work, _MAX_ENUMERATED):
@@ -44,7 +47,8 @@ def by_conditions(group: Group, generator: np.random.Generator) -> Solution:
     weights = np.exp(log_weights - log_weights.max())
     log_total = log_weights.max() + math.log(weights.sum())
     weights /= weights.sum()
-    return Solution(group, log_total, weights @ sets, sets[generator.choice(len(sets), DRAWS, p=weights)])
+    draws = sets[generator.choice(len(sets), DRAWS, p=weights)]
+    return Solution(group, log_total, weights @ sets, lambda: draws)
 
 
 def by_findings(group: Group, generator: np.random.Generator, causes: Sequence[Cause] = ()) -> Solution | None:
@@ -62,7 +66,7 @@ def by_findings(group: Group, generator: np.random.Generator, causes: Sequence[C
         table = table[-cause.size :]
         explained &= cause.size - 1
         on, off = cause.on * (table @ stages[0]), cause.off * (table @ stages[-1])
-        if not on + off > 1e-290:
+        if not on + off > LEAST_TOTAL:
             return None
         marginals[cause.member] = on / (on + off)
         odds = cause.on * stages[0][explained]
@@ -75,7 +79,7 @@ def by_findings(group: Group, generator: np.random.Generator, causes: Sequence[C
         table = cause.off * table + cause.on * acted
         log_total += math.log(scale := table.max())
         table /= scale
-    return Solution(group, log_total + math.log(table[-1]), marginals, draws)
+    return Solution(group, log_total + math.log(table[-1]), marginals, lambda: draws)
 
 
 def _drawn(subsets: Ints, cause: Cause, stages: list[Floats], generator: np.random.Generator) -> Ints:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,8 @@ from core.logs import log_of
 from core.network.noisy_or import chance_of, strength
 
 DRAWS = 1024
+LEAST_TOTAL = 1e-290
+"""A smaller sum of probabilities may have lost terms to underflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,16 +44,21 @@ class Group:
         return np.asarray(on @ self.log_on + (1 - on) @ self.log_off + findings)
 
 
-class Solution(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Solution:
     group: Group
     """Whose weights the posterior is taken to follow."""
     log_total: float
     """Of the weights of all sets."""
     marginals: Floats
-    draws: Bools
-    """`[DRAWS, members]`."""
+    draw: Callable[[], Bools]
     exact: bool = True
     converged: bool = True
+
+    @cached_property
+    def draws(self) -> Bools:
+        """`[DRAWS, members]`."""
+        return self.draw()
 
     def log_probability(self, sets: Bools) -> Floats:
         return np.minimum(self.group.log_weight(sets) - self.log_total, 0)
@@ -75,14 +81,13 @@ def all_subsets(size: int) -> Bools:
 
 def connected(linked: Bools) -> Iterator[tuple[Ints, Ints]]:
     """The conditions and findings of each connected part of `[conditions, findings]` that has both."""
-    left = np.asarray(linked.any(axis=0))
-    while left.any():
-        findings = np.arange(len(left)) == left.argmax()
-        while True:
-            conditions = linked[:, findings].any(axis=1)
-            reached = linked[conditions].any(axis=0)
-            if (reached == findings).all():
-                break
-            findings = np.asarray(reached)
-        yield np.flatnonzero(conditions), np.flatnonzero(findings)
-        left &= ~findings
+    parts: dict[int, list[int]] = {}  # The conditions as bits, with the findings.
+    for finding, packed in enumerate(np.packbits(linked.T, axis=1)):
+        conditions, findings = int.from_bytes(packed.tobytes()), [finding]
+        for other in [other for other in parts if other & conditions]:
+            conditions |= other
+            findings += parts.pop(other)
+        if conditions:
+            parts[conditions] = sorted(findings)
+    for own in map(np.array, sorted(parts.values())):
+        yield linked.take(own, axis=1).any(axis=1).nonzero()[0], own

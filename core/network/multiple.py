@@ -14,7 +14,7 @@ from core.lazy import cached_property
 from core.logs import NEVER, log_of, normalised
 from core.network import exact
 from core.network.combination import CombinationPosterior, table_of
-from core.network.enumerated import EveryCombination
+from core.network.enumerated import EveryCombination, log_products
 from core.network.groups import DRAWS, Group, Solution, Solver, all_subsets
 from core.network.network import Evidence, Network
 from core.network.noisy_or import chance_of, strength
@@ -48,6 +48,7 @@ _SOLVERS: dict[Method, Solver] = {
 class AnyConditions:
     def __init__(self, network: Network, method: Method) -> None:
         self.network, self._solver = network, _SOLVERS[method]
+        self._log_on, self._log_off = log_of(network.priors[None]), log_of(1 - network.priors[None])
         conditions, items = network.links.shape
         self._small = conditions <= _SMALL and items << conditions <= _SMALL_CELLS
         self._at_once = self._small and method == "exact"
@@ -72,10 +73,9 @@ class AnyConditions:
         """A small network's combinations are all weighed. Otherwise subjects with the same evidence share the work."""
         log_on, log_off = self._folded(evidence)
         if self._at_once and (table := self._everything):
-            sets, seen = all_subsets(log_on.shape[1]), np.flatnonzero(evidence.present.any(axis=0))
-            on = sets.T.astype(np.float64)
-            findings = evidence.present[:, seen] @ log_of(table.columns(seen)).T
-            return EveryCombination(table, sets, normalised(log_on @ on + log_off @ (1 - on) + findings))
+            [seen] = evidence.present.any(axis=0).nonzero()
+            log_weights = evidence.present[:, seen] @ table.logs[seen] + log_products(log_on, log_off)
+            return EveryCombination(table, all_subsets(log_on.shape[1]), log_weights)
         log_total = np.logaddexp(log_on, log_off)
         solved: dict[bytes, CombinationPosterior] = {}
         subjects = []
@@ -94,10 +94,8 @@ class AnyConditions:
     def _folded(self, evidence: Evidence) -> tuple[Floats, Floats]:
         """`[subjects, conditions]` log weights of present and absent, given the factors and the absent findings."""
         network = self.network
-        log_on = (
-            log_of(network.priors) + network.log_odds_factors(evidence) + (network.log_misses @ evidence.absent.T).T
-        )
-        return log_on, np.broadcast_to(log_of(1 - network.priors), log_on.shape)
+        log_on = self._log_on + network.log_odds_factors(evidence) + (network.log_misses @ evidence.absent.T).T
+        return log_on, self._log_off.repeat(len(log_on), axis=0)
 
     @cached_property
     def _everything(self) -> Table | None:

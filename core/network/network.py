@@ -99,11 +99,15 @@ class Network:
         return evidence.present @ self.above > 0, (self.above @ evidence.absent.T).T > 0
 
     def counted_once(self, evidence: Evidence) -> Evidence:
+        if not self.above.nnz:
+            return evidence
         present, absent = self.implied(evidence)
         return Evidence(evidence.present * ~present, evidence.absent * ~absent, evidence.values)
 
     def log_odds_factors(self, evidence: Evidence) -> Floats:
         """`[subjects, conditions]`."""
+        if not self.log_factors.nnz:
+            return np.zeros((len(evidence.present), len(self.conditions)))
         return np.asarray((self.log_factors @ evidence.present.clip(max=1).T).T)
 
 

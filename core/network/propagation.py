@@ -56,7 +56,7 @@ def _iterate(group: Group, update: Callable[[Floats], Floats], generator: np.ran
     log_on, log_off = _log_chance(log_odds), _log_chance(-log_odds)
     draws = generator.random((DRAWS, len(log_odds))) < np.exp(log_on)
     independent = Group(group.members, log_on, log_off, group.links[:, :0], group.leaks[:0])
-    return Solution(independent, 0, np.exp(log_on), draws, False, converged)
+    return Solution(independent, 0, np.exp(log_on), lambda: draws, False, converged)
 
 
 @njit(cache=True, nogil=True)

@@ -41,7 +41,7 @@ def solve(group: Group, generator: np.random.Generator) -> Solution:
     share = max(1, sum(row.tobytes() in known for row in draws[DRAWS // 2 :])) / (DRAWS // 2)
     log_total = np.logaddexp.reduce(group.log_weight(seen)) - math.log(share)
     converged = bool(abs(halves[0] - halves[1]).max() < _AGREEMENT)
-    return Solution(group, log_total, halves.mean(axis=0), draws, False, converged)
+    return Solution(group, log_total, halves.mean(axis=0), lambda: draws, False, converged)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")

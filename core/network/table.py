@@ -6,6 +6,7 @@ from scipy.sparse import csc_array, csr_array
 from core.arrays import Floats, Ints
 from core.belief import Statistic
 from core.lazy import cached_property
+from core.logs import log_of
 
 
 class Table:
@@ -37,6 +38,11 @@ class Table:
         """`[states, findings]`, dense."""
         baselines = self.baselines[:, findings].repeat(self._block_size, axis=0)
         return np.asarray(np.maximum(self._by_finding[:, findings].toarray(), baselines))
+
+    @cached_property
+    def logs(self) -> Floats:
+        """`[findings, states]`, dense, so only for a small table."""
+        return log_of(np.ascontiguousarray(self.rows(np.arange(self.raised.shape[0])).T))
 
     @cached_property
     def _under(self) -> Ints:

@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.network_samples import random_network
-from core.network import exact, multiple, search
+from core.logs import log_of
+from core.network import chain, exact, multiple, search
 from core.network.groups import DRAWS, Group, all_subsets
 from core.progress import seeds_for
 from tests import samples
@@ -22,7 +23,11 @@ def by_halves(group, generator):
         return exact.by_findings(group, generator)
 
 
-METHODS = [exact.by_findings, by_halves, exact.by_conditions]
+def by_chain(group, generator):
+    return chain.solve(group, generator) or exact.by_conditions(group, generator)
+
+
+METHODS = [exact.by_findings, by_halves, exact.by_conditions, by_chain]
 every_method, every_way = (pytest.mark.parametrize("method", some) for some in (METHODS, [*METHODS, None]))
 
 
@@ -89,12 +94,37 @@ def test_the_search_finds_likely_sets_that_were_never_drawn(seed):
 
 
 @every_method
-@pytest.mark.parametrize("seed", range(4))
-def test_a_groups_draws_follow_its_posterior(method, seed):
-    group, generator = random_group(6, 8, seed), np.random.default_rng(0)
+@pytest.mark.parametrize(("seed", "findings"), enumerate([8, 6, 4, 1]))
+def test_a_groups_draws_follow_its_posterior(method, seed, findings):
+    group, generator = random_group(6, findings, seed), np.random.default_rng(0)
     draws = np.vstack([method(group, generator).draws for _ in range(10)])
     expected = np.exp(exact.by_conditions(group, generator).log_probability(all_subsets(6))) * 10 * DRAWS
     assert (abs(np.bincount(draws @ 2 ** np.arange(6), minlength=64) - expected) < 4 * np.sqrt(expected) + 2).all()
+
+
+@pytest.mark.parametrize("findings", range(1, 7))
+def test_a_chain_of_many_members_keeps_its_digits_and_its_draws_hold_them_as_often_as_they_should(findings):
+    group, generator = random_group(300, findings, findings), np.random.default_rng(0)
+    found, expected = chain.solve(group, generator), exact.by_findings(group, generator)
+    assert found.log_total == pytest.approx(expected.log_total, abs=1e-11)
+    assert found.marginals == pytest.approx(expected.marginals, rel=1e-11, abs=0)
+    counts = expected.marginals * DRAWS
+    assert (abs(found.draws.sum(axis=0) - counts) < 4 * np.sqrt(counts) + 2).all()
+
+
+def test_a_chain_draws_nothing_impossible():
+    """The first member is certain and the second ruled out. One of the others must explain the second finding."""
+    priors, links = np.array([1, 0, 1e-9, 1e-9]), np.array([[0.5, 0], [1, 1], [0.3, 1], [0, 1]])
+    group = Group(np.arange(4), log_of(priors), log_of(1 - priors), links, np.zeros(2))
+    assert np.unique(chain.solve(group, np.random.default_rng(0)).draws, axis=0).tolist() == [
+        [1, 0, 0, 1],
+        [1, 0, 1, 0],
+    ]
+
+
+def test_evidence_that_underflows_in_a_chain_is_still_solved():
+    group = Group(np.arange(2), np.full(2, -400.0), np.zeros(2), np.eye(2), np.zeros(2))
+    assert exact.solve(group, np.random.default_rng(0)).log_total == pytest.approx(-800)
 
 
 @pytest.mark.parametrize("more", [{}, {"exclusive": True, "unlisted": 0.3}])

@@ -145,7 +145,8 @@ def _from_json(text: str | bytes) -> object:
 
 _PATIENCE = {"connect_timeout": 10, "tcp_user_timeout": 30_000}
 """With these, a host that has gone silent gives an error, where a request would wait for minutes."""
-_OPTIONS = {"hide_parameters": True, "json_deserializer": _from_json}
+_OPTIONS = {"hide_parameters": True, "json_deserializer": _from_json, "pool_size": CONNECTIONS, "pool_use_lifo": True}
+"""The connection that was used last has its statements prepared and its pages cached."""
 
 
 def _engine(address: str) -> Engine:
@@ -156,14 +157,14 @@ def _engine(address: str) -> Engine:
     if url.get_backend_name() in ("postgres", "postgresql"):
         url = url.set(drivername="postgresql+psycopg")
         patience = {name: value for name, value in _PATIENCE.items() if name not in url.query}
-        return create_engine(url, connect_args=patience, pool_size=CONNECTIONS, pool_pre_ping=True, **_OPTIONS)
+        return create_engine(url, connect_args=patience, pool_pre_ping=True, **_OPTIONS)
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InvalidError(
             "ASCERTAIN_DATABASE_URL must look like sqlite:///ascertain.db or postgresql://user@host/name."
         )
     # With this isolation level the driver sends BEGIN IMMEDIATE before the first write, and nothing before.
     connect = {"isolation_level": "IMMEDIATE", "timeout": 30}
-    engine = create_engine(url, pool_size=CONNECTIONS, connect_args=connect, **_OPTIONS)
+    engine = create_engine(url, connect_args=connect, **_OPTIONS)
 
     @event.listens_for(engine, "connect")
     def make_durable(connection: sqlite3.Connection, _: object) -> None:

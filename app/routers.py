@@ -54,6 +54,8 @@ from app.teaching import pages as teaching_pages
 from app.webhooks import api as webhooks_api
 from app.webhooks import pages as webhooks_pages
 
+BUSIEST_PAGES = [examinee_pages.router, examinee.router, student_pages.router]
+"""Examinees'. They are tried first."""
 API_ROUTERS = [
     sessions_api.answers,
     sessions_api.router,
@@ -106,12 +108,9 @@ PAGE_ROUTERS = [
     teaching_pages.router,
     console_pages.router,
     monitor_pages.router,
-    examinee.router,
-    examinee_pages.router,
     preview_pages.router,
     lms_pages.router,
     launched_pages.router,
-    student_pages.router,
     platform_pages.router,
     audit_pages.router,
     privacy_pages.router,

@@ -21,7 +21,7 @@ from app.lms.access import teacher_or
 from app.outbox.courier import Courier, Sender
 from app.outbox.outgoing import Outgoing
 from app.privacy import retention
-from app.routers import API_ROUTERS, PAGE_ROUTERS
+from app.routers import API_ROUTERS, BUSIEST_PAGES, PAGE_ROUTERS
 from app.sessions.counter import Counter
 from app.settings import Settings
 from app.web.context import Transaction
@@ -82,6 +82,8 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     translate_errors(app)
     describe(app)
 
+    for router in BUSIEST_PAGES:
+        app.include_router(router)
     for router in API_ROUTERS:
         app.include_router(router, prefix=API)
     for router in PAGE_ROUTERS:

@@ -24,6 +24,7 @@ import uvloop
 from app.cli.serve import usual_workers
 from app.database import Database
 from benchmarks import bare
+from benchmarks.browsers import Browsers
 from benchmarks.interfaces import FRACTIONS
 from benchmarks.networks import large
 from benchmarks.posets import random_bank
@@ -89,20 +90,6 @@ def bare_rate(url: str) -> float:
             process.terminate()
 
 
-def opening_links(server: Server, hall: Hall) -> Measured:
-    subjects = [{"name": f"Student {number}"} for number in range(1000)]
-    group = hall.api.post("/groups", json={"name": "Hall", "subjects": subjects}).raise_for_status().json()["id"]
-    made = hall.api.post("/assignments", json={"group": group, "instrument": hall.instrument}).raise_for_status()
-    rows = hall.api.get(f"/assignments/{made.json()['id']}/links.csv").text.splitlines()[1:]
-    links = [next(cell for cell in row.split(",") if "/a/" in cell).removeprefix(server.url) for row in rows]
-
-    async def arrive(_: Line) -> None:
-        await (own := Line(server.url)).ask(links.pop())
-        own.close()
-
-    return uvloop.run(drive([Line(server.url) for _ in range(200)], arrive, len(links), rate=100))
-
-
 @contextmanager
 def heavy_work(hall: Hall) -> Iterator[None]:
     """Calibrations of 12 skills on 10,000 people, and cases of 15 present findings among 600 conditions."""
@@ -155,7 +142,11 @@ def run() -> Iterator[Row]:
             yield Row(f"Answers as fast as they go, {name}: p99", most.p99, remark)
             paced = hall.answer(2, RATE)
             yield Row(f"Answers at {RATE} a second, {name}: p99", paced.p99, f"reached {paced.rate:,.0f} a second")
-            yield Row(f"1,000 links opened in 10 s, {name}: p99", opening_links(server, hall).p99, "no error")
+            browsers = Browsers(server)
+            yield Row(f"1,000 links opened in 10 s, {name}: p99", browsers.open_links(100).p99, "no error")
+            yield Row(f"1,000 tests started in 10 s, {name}: p99", browsers.start(100).p99, "no error")
+            most = browsers.answer(3)
+            yield Row(f"Answers in browsers, as fast as they go, {name}: p99", most.p99, f"{most.rate:,.0f} a second")
             with heavy_work(hall):
                 beside = hall.answer(0.5, RATE_BESIDE_WORK)
             work = f"Answers at {RATE_BESIDE_WORK} a second beside a calibration and a heavy case, {name}: p99"

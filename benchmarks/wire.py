@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import numpy as np
 
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
-_COOKIE = re.compile(rb"set-cookie: ([^;]+)", re.IGNORECASE)
+_COOKIE = re.compile(rb"set-cookie: (\w+)=([^;]*)", re.IGNORECASE)
 _LOCATION = re.compile(rb"\nlocation: (\S+)", re.IGNORECASE)
 
 
@@ -20,30 +20,32 @@ class Line:
 
     def __init__(self, url: str, headers: str = "") -> None:
         self._address, self._headers = urlsplit(url), headers
+        self._cookies: dict[bytes, bytes] = {}
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
 
     async def ask(self, path: str, body: object = None) -> bytes:
-        """A POST of JSON if there is a body, and a GET if not."""
+        """A GET without a body. Text is posted as a form, and anything else as JSON."""
         if self._streams is None or self._streams[0].at_eof():
             self._streams = await asyncio.open_connection(self._address.hostname, self._address.port)
         reader, writer = self._streams
-        content = b"" if body is None else json.dumps(body).encode()
-        head = f"{'POST' if content else 'GET'} {path} HTTP/1.1\r\nHost: {self._address.netloc}\r\n{self._headers}"
-        writer.write(
-            f"{head}Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n".encode() + content
-        )
+        head = f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\nHost: {self._address.netloc}\r\n{self._headers}"
+        if self._cookies:
+            head += f"Cookie: {b'; '.join(map(b'='.join, self._cookies.items())).decode()}\r\n"
+        kind, text = ("x-www-form-urlencoded", body) if isinstance(body, str) else ("json", json.dumps(body))
+        posted = f"Content-Type: application/{kind}\r\nContent-Length: {len(text)}\r\n\r\n{text}"
+        writer.write((head + ("\r\n" if body is None else posted)).encode())
         reply = await reader.readuntil(b"\r\n\r\n")
         length = _LENGTH.search(reply)
         content = await reader.readexactly(int(length[1]) if length else 0)
         if int(reply[9:12]) >= 400:
             raise RuntimeError(f"{path} answered {reply[9:12].decode()}: {content[:200]!r}")
-        for cookie in _COOKIE.findall(reply):
-            self._headers += f"Cookie: {cookie.decode()}\r\n"
+        self._cookies.update(_COOKIE.findall(reply))
         return await self.ask(moved[1].decode()) if (moved := _LOCATION.search(reply)) else content
 
     def close(self) -> None:
         if self._streams:
             self._streams[1].close()
+        self._streams = None
 
 
 class Measured(NamedTuple):

@@ -61,6 +61,8 @@ def end_all(db: Db, user_id: str) -> None:
 
 
 def actor_of(db: Db, secret: str) -> Actor | None:
+    if not secret:
+        return None
     query = select(User).join(SignIn).where(SignIn.secret_hash == tokens.digest(secret))
     user = db.scalar(query.where(SignIn.expires_at > now(), User.active))
     return user.as_actor() if user else None

@@ -4,9 +4,11 @@ Both ways in leave the seat's secret in a cookie, and lead to an address that op
 history of a shared computer holds no credential. The cookie is not sent with another site's posts.
 """
 
+import hmac
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Response
+from fastapi.responses import JSONResponse
 
 from app.accounts import sign_in, throttle
 from app.accounts.sign_in_pages import address_of
@@ -99,20 +101,20 @@ def leave(seat_id: str, page: Pages) -> Response:
     return response
 
 
-@router.get("/sit/{seat_id}/pulse", response_model=None)
-def pulse(seat_id: str, page: Pages, db: Transaction) -> Response | dict[str, object]:
-    seat = _seat(page, db, seat_id)
-    made = service.sessions_of(db, seat) if seat else []
-    return sheet.pulse_of(made[-1])._asdict() if made else _locked(page)
+@router.get("/sit/{seat_id}/pulse")
+def pulse(seat_id: str, page: Pages, db: Transaction) -> Response:
+    if (latest := service.latest(db, seat_id)) and _holds(page, latest[0]):
+        return JSONResponse(sheet.pulse_of(latest[1])._asdict())
+    return _locked(page)
 
 
-def _seat(page: Page, db: Db, seat_id: str) -> Seat | None:
-    return service.held(db, seat_id, page.request.cookies.get(cookies.SEAT, ""))
+def _holds(page: Page, seat: Seat) -> bool:
+    return hmac.compare_digest(page.request.cookies.get(cookies.SEAT, "").encode(), seat.secret.encode())
 
 
 def _person(page: Page, db: Db, seat_id: str) -> Seated | None:
-    seat = _seat(page, db, seat_id)
-    return service.seated(db, seat) if seat else None
+    person = service.seated(db, seat_id)
+    return person if person and _holds(page, person.seat) else None
 
 
 def _action(person: Seated) -> str:

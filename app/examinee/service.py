@@ -5,22 +5,42 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import Select, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.exc import IntegrityError
 
 from app.accounts import throttle
-from app.assignments import access, attempts, timing, zones
+from app.assignments import attempts, timing, zones
 from app.assignments.access import Assigned
 from app.assignments.tables import Assignment, Seat, Sitting
 from app.columns import now
 from app.database import Db
 from app.errors import InvalidError, NotFoundError
-from app.groups.tables import Subject
+from app.groups.tables import Group, Subject
+from app.instruments import service as instruments
 from app.sessions import service as sessions
 from app.sessions.access import NO_SUCH_LINK
 from app.sessions.log import Log, read
 from app.sessions.tables import Session
 from core.stopping import MAX_ITEMS
+
+# A whole hall asks these again and again, so each is one statement, built once.
+_SEATS = select(Seat).select_from(Seat).join(Subject, Subject.id == Seat.subject_id).where(Subject.active)
+_BY_LINK = _SEATS.where(Seat.secret == bindparam("secret"))
+_OWN = _SEATS.where(Seat.id == bindparam("seat"))
+_SEATED = (
+    _OWN.add_columns(Subject, Assignment, Group, Session)
+    .join(Assignment, Assignment.id == Seat.assignment_id)
+    .join(Group, Group.id == Assignment.group_id)
+    .outerjoin(Sitting, Sitting.seat_id == Seat.id)
+    .outerjoin(Session, Session.id == Sitting.session_id)
+    .order_by(Sitting.number)
+)
+_LATEST = (
+    _OWN.join(Sitting, Sitting.seat_id == Seat.id)
+    .join(Session, Session.id == Sitting.session_id)
+    .add_columns(Session)
+    .order_by(Sitting.number.desc())
+)
 
 
 @dataclass(frozen=True)
@@ -67,7 +87,7 @@ class Seated:
 
 
 def by_link(db: Db, secret: str) -> Seat:
-    seat = db.scalar(_seats().where(Seat.secret == secret))
+    seat = db.scalar(_BY_LINK, {"secret": secret})
     if seat is None:
         raise NotFoundError(NO_SUCH_LINK)
     return seat
@@ -77,24 +97,27 @@ def by_codes(db: Db, attempt: throttle.CountedAttempt, class_code: str, own_code
     assignment_id = db.scalar(select(Assignment.id).where(Assignment.code == _plain(class_code)))
     if assignment_id is None:
         raise InvalidError("No test has this class code. Check each letter, and try again.", "class_code")
-    seat = db.scalar(_seats().where(Seat.assignment_id == assignment_id, Seat.code == _plain(own_code)))
+    seat = db.scalar(_SEATS.where(Seat.assignment_id == assignment_id, Seat.code == _plain(own_code)))
     if seat is None:
         raise InvalidError("Nobody in this test has that code. Check each letter, and try again.", "own_code")
     throttle.give_back(db, attempt)
     return seat
 
 
-def held(db: Db, seat_id: str, secret: str) -> Seat | None:
-    return db.scalar(_seats().where(Seat.id == seat_id, Seat.secret == secret))
+def seated(db: Db, seat_id: str) -> Seated | None:
+    """None if the seat has gone, or its student has left the group."""
+    rows = db.execute(_SEATED, {"seat": seat_id}).all()
+    if not rows:
+        return None
+    seat, subject, assignment, group, _ = rows[0]
+    assigned = Assigned(assignment, group, instruments.load(db, assignment.instrument_id))
+    return Seated(assigned, seat, subject, read(db, [row.Session for row in rows if row.Session]))
 
 
-def seated(db: Db, seat: Seat) -> Seated:
-    assigned = access.with_its_parts(db, db.get_one(Assignment, seat.assignment_id))
-    return Seated(assigned, seat, db.get_one(Subject, seat.subject_id), read(db, sessions_of(db, seat)))
-
-
-def sessions_of(db: Db, seat: Seat) -> list[Session]:
-    return list(db.scalars(select(Session).join(Sitting).where(Sitting.seat_id == seat.id).order_by(Sitting.number)))
+def latest(db: Db, seat_id: str) -> tuple[Seat, Session] | None:
+    """The seat with its latest attempt, whose log is not read."""
+    row = db.execute(_LATEST, {"seat": seat_id}).first()
+    return (row.Seat, row.Session) if row else None
 
 
 def start(db: Db, person: Seated, number: int) -> None:
@@ -102,7 +125,7 @@ def start(db: Db, person: Seated, number: int) -> None:
     if number != len(person.logs) + 1 or person.obstacle or person.is_working:
         return
     seen = dict.fromkeys(response.item for log in reversed(person.logs) for response in log.responses)
-    assignment = person.assigned.assignment
+    assignment, seat_id = person.assigned.assignment, person.seat.id
     terms = _terms(assignment)
     try:
         attempts.begin(db, person.assigned, person.seat, number, list(seen)[:MAX_ITEMS])
@@ -114,7 +137,8 @@ def start(db: Db, person: Seated, number: int) -> None:
     db.refresh(assignment, with_for_update={"read": True})
     if _terms(assignment) != terms:
         db.rollback()
-        start(db, seated(db, person.seat), number)
+        if again := seated(db, seat_id):
+            start(db, again, number)
         return
     for log in person.logs[-1:]:
         sessions.close_if_over(db, log)
@@ -122,10 +146,6 @@ def start(db: Db, person: Seated, number: int) -> None:
 
 def _terms(assignment: Assignment) -> tuple[object, ...]:
     return assignment.paused_at, assignment.closes_at, assignment.minutes, assignment.amendments
-
-
-def _seats() -> Select[Seat]:
-    return select(Seat).join(Subject).where(Subject.active)
 
 
 def _plain(code: str) -> str:

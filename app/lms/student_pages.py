@@ -4,11 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
-from app.assignments.tables import Seat
+from app.database import Db
 from app.errors import ForbiddenError
 from app.examinee import service
 from app.examinee.service import Seated
-from app.groups.tables import Subject
 from app.lms import access, passes
 from app.reports.summary import Summary
 from app.sessions import examinee, sheet
@@ -21,23 +20,26 @@ router = APIRouter(
 )
 
 
-def _seat(secret: str, request: Request, db: Transaction) -> Seat:
-    seat = db.get(Seat, access.held(request, db, "sit", secret)[0].details["seat"])
-    if seat is None or not db.get_one(Subject, seat.subject_id).active:
+def _seat_id(secret: str, request: Request, db: Transaction) -> str:
+    return str(access.held(request, db, "sit", secret)[0].details["seat"])
+
+
+SeatId = Annotated[str, Depends(_seat_id)]
+
+
+def _person(db: Db, seat_id: str) -> Seated:
+    if not (person := service.seated(db, seat_id)):
         raise ForbiddenError(passes.EXPIRED)
-    return seat
-
-
-Held = Annotated[Seat, Depends(_seat)]
+    return person
 
 
 @router.get("")
-def sit(secret: str, seat: Held, page: Pages, db: Transaction) -> Response:
+def sit(secret: str, seat_id: SeatId, page: Pages, db: Transaction) -> Response:
     """A first attempt begins at once, unless that would start a clock."""
-    person = service.seated(db, seat)
+    person = _person(db, seat_id)
     if not (person.logs or person.obstacle or person.minutes):
         service.start(db, person, 1)
-        person = service.seated(db, seat)
+        person = _person(db, seat_id)
     shown = _shown(secret, person)
     if not person.logs:
         return page.show("examinee/welcome.html", error=None, status=0, **shown)
@@ -49,8 +51,8 @@ def sit(secret: str, seat: Held, page: Pages, db: Transaction) -> Response:
 
 
 @router.post("")
-def answer(secret: str, seat: Held, attempt: int, page: Pages, db: Transaction, posted: Posted) -> Response:
-    person, again = service.seated(db, seat), None
+def answer(secret: str, seat_id: SeatId, attempt: int, page: Pages, db: Transaction, posted: Posted) -> Response:
+    person, again = _person(db, seat_id), None
     if 0 < attempt == len(person.logs):
         again = examinee.take_answer(
             page, db, person.logs[-1], posted, _action(secret, person), **_shown(secret, person)
@@ -59,16 +61,16 @@ def answer(secret: str, seat: Held, attempt: int, page: Pages, db: Transaction, 
 
 
 @router.post("/start")
-def start(secret: str, seat: Held, page: Pages, db: Transaction, number: Annotated[int, Form()]) -> Response:
-    service.start(db, service.seated(db, seat), number)
+def start(secret: str, seat_id: SeatId, page: Pages, db: Transaction, number: Annotated[int, Form()]) -> Response:
+    service.start(db, _person(db, seat_id), number)
     return page.go(f"/lti/sit/{secret}")
 
 
 @router.get("/pulse")
-def pulse(seat: Held, db: Transaction) -> dict[str, object]:
-    if not (made := service.sessions_of(db, seat)):
+def pulse(seat_id: SeatId, db: Transaction) -> dict[str, object]:
+    if not (latest := service.latest(db, seat_id)):
         raise ForbiddenError(passes.EXPIRED)
-    return sheet.pulse_of(made[-1])._asdict()
+    return sheet.pulse_of(latest[1])._asdict()
 
 
 def _action(secret: str, person: Seated) -> str:

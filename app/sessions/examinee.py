@@ -50,12 +50,17 @@ def pulse(secret: str, db: Transaction) -> dict[str, object]:
 
 
 def take_answer(page: Page, db: Db, log: Log, posted: Answer, action: str, **shown: object) -> Response | None:
-    """A page comes back only if the answer cannot be read, for another try."""
+    """None calls for a redirect.
+
+    An answer that cannot be read gets its page again. The page's script gets the next question at once, as a reload
+    would not repeat its post.
+    """
     try:
-        service.answer(db, log, posted.step, posted.given(log))
+        log = service.answer(db, log, posted.step, posted.given(log))
     except InvalidError as error:
         return show_question(page, log, action, (posted, error), **shown)
-    return None
+    at_once = page.request.headers.get("prefer") == "return=representation"
+    return show_question(page, log, action, **shown) if at_once else None
 
 
 def show_question(

@@ -18,6 +18,7 @@ from app.wording import counted, fine_percent, percent
 
 templates = Environment(
     loader=PackageLoader("app.templates", "."),
+    auto_reload=False,
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

@@ -46,7 +46,7 @@ async function load(address, options) {
 const send = (button) => {
   const body = new URLSearchParams(new FormData(form()));
   if (button?.name) body.set(button.name, button.value);
-  return load(form().action, { method: "POST", body });
+  return load(form().action, { method: "POST", body, headers: { Prefer: "return=representation" } });
 };
 
 const chosen = () => (form() ? new FormData(form()).getAll("answer").filter((value) => value.trim()) : []);

@@ -2,7 +2,6 @@
 
 import pytest
 
-from app.assignments.tables import Seat
 from app.examinee import service
 
 
@@ -11,7 +10,7 @@ def start_during(class_of, student_of):
     def start(method, path, **body):
         group = class_of(1)
         with group.transaction() as db:
-            person = service.seated(db, db.get_one(Seat, group.seats[0].id))
+            person = service.seated(db, group.seats[0].id)
             group.api.request(method, f"/api/v1{group.page}{path}", json=body).raise_for_status()
             service.start(db, person, 1)
         return student_of(group.seats[0])

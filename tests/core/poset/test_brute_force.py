@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core import selection
-from core.poset.selection import pwkl
+from core.poset.selection import RULES, pwkl
 from core.poset.transform import superset_sums
 from core.progress import Progress, seeds_for
 from tests import brute_force, samples
@@ -47,7 +47,7 @@ def test_the_decision_claims_only_what_all_the_likeliest_states_share(case):
 def test_information_is_the_expected_fall_in_entropy_and_gdi_the_variance(case):
     document, responses = case
     now, progress = brute_force.posterior(*case), told(*case)
-    information, gdi = (rule(progress, seeds_for(0))[0] for rule in (selection.information, selection.gdi))
+    information, gdi = (rule(progress, seeds_for(0))[0] for rule in (selection.information, RULES["gdi"]))
     for place, item in enumerate(document["items"]):
         mean = sum(p * brute_force.success(item, state) for state, p in now.items())
         after = [

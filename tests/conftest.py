@@ -61,3 +61,14 @@ def command(monkeypatch, capsys):
 
     run.json = lambda *arguments: json.loads(run(*arguments, "--json").out)
     return run
+
+
+@pytest.fixture
+def file_of(tmp_path):
+    """Saves a document for a command to read."""
+
+    def save(document):
+        (tmp_path / "instrument.json").write_text(json.dumps(document))
+        return tmp_path / "instrument.json"
+
+    return save

@@ -5,15 +5,6 @@ import pytest
 from tests.samples import BATCH, FRACTIONS, batch
 
 
-@pytest.fixture
-def file_of(tmp_path):
-    def write(document):
-        (tmp_path / "batch.json").write_text(json.dumps(document))
-        return tmp_path / "batch.json"
-
-    return write
-
-
 def test_check_and_convert(command, file_of, tmp_path):
     found = command.json("check", file_of(batch(4, max_pool=2)))
     assert (found["states"], found["items"], found["warnings"]) == (16, 10, [])

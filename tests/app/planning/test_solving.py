@@ -18,15 +18,6 @@ def diamond(**changes):
     return json.loads(DIAMOND.read_text("utf-8")) | changes
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(document):
-        (tmp_path / "instrument.json").write_text(json.dumps(document))
-        return tmp_path / "instrument.json"
-
-    return save
-
-
 def test_solve_gives_example_1_and_draws_it(command, tmp_path):
     found = command.json("solve", DIAMOND, "--tree", tmp_path / "tree.svg")
     assert (found["first"], found["optimal"], found["exact"]) == ("e1", True, True)
@@ -45,16 +36,16 @@ def test_options_replace_the_costs_and_the_limit(command):
 
 
 @pytest.mark.parametrize(("loss", "cost"), [(1, 0.01), (50, 1), ({"missed": 3}, 0.03)])
-def test_an_instrument_without_costs_says_what_is_assumed(command, saved, loss, cost):
-    found = command.json("solve", saved(samples.two_skills() | {"loss": loss}))
+def test_an_instrument_without_costs_says_what_is_assumed(command, file_of, loss, cost):
+    found = command.json("solve", file_of(samples.two_skills() | {"loss": loss}))
     assert found["notes"] == [f"No item has a cost, so each is taken to cost {cost}."]
     assert found["mean_cost"] == pytest.approx(cost * found["mean_items"])
     assert found["first"]
 
 
-def test_banded_scores_are_owned_up_to(command, saved):
+def test_banded_scores_are_owned_up_to(command, file_of):
     score = {"type": "score", "min": 0, "max": 30, "better": "higher", "norms": "raw"}
-    found = command.json("solve", saved(diamond(items=[{"id": "memory", "state": "1", "response": score}])))
+    found = command.json("solve", file_of(diamond(items=[{"id": "memory", "state": "1", "response": score}])))
     assert not found["exact"]
     assert "grouped into bands" in found["notes"][-1]
     assert sum(branch["share"] for branch in found["tree"]["branches"]) == pytest.approx(1)
@@ -71,11 +62,11 @@ def test_bad_options_are_refused(command, options):
     assert options[0][2:].replace("-", "_") in command("solve", DIAMOND, *options, status=1).err
 
 
-def test_a_tree_replaces_no_other_file(command, saved):
-    assert "left as it is" in command("solve", DIAMOND, "--tree", saved(diamond()), status=1).err
+def test_a_tree_replaces_no_other_file(command, file_of):
+    assert "left as it is" in command("solve", DIAMOND, "--tree", file_of(diamond()), status=1).err
 
 
-def test_too_large_an_instrument_is_sent_to_lookahead(command, api, saved, monkeypatch):
+def test_too_large_an_instrument_is_sent_to_lookahead(command, api, file_of, monkeypatch):
     monkeypatch.setattr(rules, "_PLAN_WORK", 2**20)
     assert "lookahead" in command("solve", EXAMPLES / "chest.json", status=1).err
     for name in ("chest.json", "fractions.json"):
@@ -124,24 +115,24 @@ def test_a_tree_is_not_given_the_name_of_another_format(command, tmp_path):
     assert not (tmp_path / "tree.png").exists()
 
 
-def test_costs_without_a_loss_say_what_is_assumed(command, saved):
-    costly = saved(samples.skills("a", ["a"], 0.1, 0.1, cost=2))
+def test_costs_without_a_loss_say_what_is_assumed(command, file_of):
+    costly = file_of(samples.skills("a", ["a"], 0.1, 0.1, cost=2))
     assert "No loss is stated" in command("solve", costly).out
     assert command.json("solve", costly, "--loss", 50)["notes"] == []
 
 
-def test_the_drawing_has_room_for_names_and_rounds_bands(command, saved, tmp_path):
+def test_the_drawing_has_room_for_names_and_rounds_bands(command, file_of, tmp_path):
     score = {"type": "score", "min": -5, "max": 5, "better": "higher", "norms": "raw", "unit": "deviations"}
     document = diamond(items=[{"id": "word_list_delayed_recall", "state": "1", "response": score}])
-    command("solve", saved(document), "--tree", tmp_path / "tree.svg")
+    command("solve", file_of(document), "--tree", tmp_path / "tree.svg")
     texts = [text.text for text in ElementTree.parse(tmp_path / "tree.svg").iterfind(".//{*}text")]
     assert "Word list delayed recall" in texts
     assert sum(bool(re.fullmatch(r"≈-?\d(\.\d)? deviations", text)) for text in texts) == 8
 
 
 @pytest.mark.parametrize("loss", [1, 50, {"missed": 3}])
-def test_a_study_and_a_plan_assume_the_same_costs(command, saved, loss):
-    instrument = saved(samples.skills("ab", ["a", "b"] * 2, 0.2, 0.1) | {"loss": loss})
+def test_a_study_and_a_plan_assume_the_same_costs(command, file_of, loss):
+    instrument = file_of(samples.skills("ab", ["a", "b"] * 2, 0.2, 0.1) | {"loss": loss})
     plan = command.json("solve", instrument)
     study = command.json("study", instrument, "--select", "optimal", "--against", "fixed", "-n", 1000)
     assert study["strategies"][0]["means"]["risk"]["value"] == pytest.approx(plan["risk"], rel=0.06)

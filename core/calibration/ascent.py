@@ -1,5 +1,6 @@
 """Two ways to speed EM up. Each yields ever better points, and never one with a lower objective."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -102,11 +103,13 @@ class Climb:
     @property
     def done(self) -> float:
         """From 0 to 1, by how near the gain has fallen to the tolerance, on a logarithmic scale."""
-        return float(np.clip(1 - np.log10(max(self.gain / self._tolerance, 1)) / 7, 0, 1))
+        return max(1 - math.log10(max(self.gain / self._tolerance, 1)) / 7, 0)
 
-    def advance(self, steps: int, report: Callable[[float], None]) -> None:
+    def advance(
+        self, steps: int, report: Callable[[float], None], futile: Callable[[Point], bool] = lambda _: False
+    ) -> None:
         for _ in range(steps):
-            if self.converged:
+            if self.converged or futile(self.best):
                 return
             self.best = next(self._points)
             self._recent.append(self.best.value)

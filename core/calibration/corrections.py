@@ -30,21 +30,23 @@ def correction(maximum: Maximum, item: int, misfit: bool) -> Correction | None:
     likelihood, counts = maximum.likelihood, maximum.tally.counts
     own = frozenset(likelihood.items[item].features)
     asked, right = counts.asked[item], counts.right[item]
-    rate = right.sum() / max(asked.sum(), 1e-9)
+    people = max(float(asked.sum()), 1e-9)
+    rate = float(right.sum()) / people
     if likelihood.thin[item] or not 1e-4 < rate < 1 - 1e-4 or len(own) > _MOST_SKILLS:
         return None
+    excess = right - asked * rate
 
     @cache
     def split(skills: frozenset[int]) -> tuple[float, int]:
         """The sum of squares between the patterns of these skills, and how many patterns have anybody."""
         groups = Item("", tuple(skills), "pattern", ()).levels(likelihood.features)
         sizes = np.bincount(groups, asked)
-        squares = (np.bincount(groups, right) - sizes * rate) ** 2 / (sizes + 1e-9)
-        return float(squares.sum()), int(np.count_nonzero(sizes > 0.5))
+        gaps = np.bincount(groups, excess)
+        return float(gaps.dot(gaps / (sizes + 1e-9))), int(np.count_nonzero(sizes > 0.5))
 
     def gain(more: frozenset[int], fewer: frozenset[int]) -> tuple[float, int]:
         """A chi-square statistic, and its degrees of freedom."""
-        within = max(rate * (1 - rate) - split(more)[0] / asked.sum(), 0.01)
+        within = max(rate * (1 - rate) - split(more)[0] / people, 0.01)
         return (split(more)[0] - split(fewer)[0]) / within, split(more)[1] - split(fewer)[1]
 
     def idle(skill: int, among: frozenset[int]) -> bool:

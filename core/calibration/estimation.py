@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats
-from core.calibration.ascent import Climb, quasi_newton, squarem
+from core.calibration.ascent import Climb, Point, quasi_newton, squarem
 from core.calibration.likelihood import EDGE, Likelihood, Tally
 from core.calibration.sample import Reals
 from core.lazy import cached_property
@@ -19,6 +19,8 @@ _WORK = 2e8
 """What one step from every start may take together, in the units of `Sample.work`."""
 _BETTER = 0.01
 """A later start must gain this much, so that of equal maxima the first and most ordinary one stands."""
+_NEAR = 0.02
+"""An ascent whose every estimate comes this near to a known maximum, from below, would only find that again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +76,12 @@ def maximise(likelihood: Likelihood, monotone: bool, report: Callable[[float], N
     # A large sample converges sharply, and each of its steps is dear.
     tolerance = 0.05 if likelihood.sample.subjects >= 10_000 and likelihood.sample.work > 5 * _WORK else 0.002
     starts, step = list(_starts(likelihood)), partial(likelihood.step, monotone=monotone)
-    best = None
+    best, peaks = None, list[Point]()
+
+    def retraces(point: Point) -> bool:
+        own = likelihood.estimates(point.place) if peaks else 0
+        return any(point.value <= value + _BETTER and abs(own - peak).max() < _NEAR for value, peak in peaks)
+
     for number, place in enumerate(starts):
 
         def report_within(done: float, number: int = number) -> None:
@@ -85,7 +92,9 @@ def maximise(likelihood: Likelihood, monotone: bool, report: Callable[[float], N
             report_within(0)
         by_steps = monotone or likelihood.graded
         climb = Climb(squarem(step, place) if by_steps else quasi_newton(likelihood.slope, place), tolerance)
-        climb.advance(MAX_STEPS, report_within)
+        climb.advance(MAX_STEPS, report_within, retraces)
+        if climb.converged:
+            peaks.append(Point(climb.best.value, likelihood.estimates(climb.best.place)))
         if best is None or climb.best.value > best.best.value + _BETTER:
             best = climb
     assert best is not None

@@ -28,7 +28,7 @@ class PairFit(NamedTuple):
 def beyond_chance(statistic: float, freedom: int) -> bool:
     """Whether a chi-square statistic passes its 0.999 quantile, by the approximation of Wilson and Hilferty."""
     spread = 2 / (9 * max(freedom, 1))
-    return bool(freedom > 0 and statistic > freedom * (1 - spread + 3.09 * np.sqrt(spread)) ** 3)
+    return bool(freedom > 0 and statistic > freedom * (1 - spread + 3.09 * spread**0.5) ** 3)
 
 
 def item_fit(maximum: Maximum, item: int) -> ItemFit | None:

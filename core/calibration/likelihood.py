@@ -122,6 +122,10 @@ class Likelihood:
         success = np.where(self.free, EDGE + (1 - 2 * EDGE) * np.sin(angles) ** 2, self.previous)
         return success, roots**2 / (roots @ roots) + 1e-15
 
+    def estimates(self, place: Floats) -> Floats:
+        """All in one vector, for comparing: places that differ in sign may be the same estimates."""
+        return np.concatenate([*self.at(place), place[len(self.free) + self.states :]])
+
     def tally(self, success: Floats, prior: Floats, logs: Sequence[Floats] = ()) -> Tally:
         counts = self.sample.expect(success[self.level], prior, logs)
         right, asked = self.by_level(counts.right), self.by_level(counts.asked)

@@ -58,10 +58,12 @@ def _information(maximum: Maximum, levels: Ints, pause: Callable[[], None]) -> F
     by_state = np.ascontiguousarray(members.T, sample.precision)
     information = np.zeros((len(levels), len(levels)))
     for rows, posterior in maximum.posteriors():
-        residuals = (sample.right[rows, items] - success) * sample.asked[rows, items] / (success * (1 - success))
-        scores = (posterior @ by_state) * residuals * np.sqrt(sample.weights[rows])[:, None]
+        scores = sample.right[rows].take(items, axis=1) - success
+        scores *= sample.asked[rows].take(items, axis=1)
+        scores *= (posterior * np.sqrt(sample.weights[rows], dtype=sample.precision)[:, None]) @ by_state
         information += scores.T @ scores
         pause()
+    information /= np.outer(success * (1 - success), success * (1 - success))
     lent = np.maximum(maximum.tally.asked[levels] - likelihood.by_level(maximum.tally.counts.asked)[levels], 0)
     information[np.diag_indices(len(levels))] += lent / (success * (1 - success))
     return information

@@ -11,7 +11,7 @@ from core.arrays import Bools, Floats, Ints
 _BLOCK_CELLS = 2**17
 """A block's posteriors stay near the size of the processor's cache."""
 _FEWEST_ROWS = 128
-_SINGLE_FROM = 2**19
+_SINGLE_FROM = 2**14
 """From so many rows times states, single precision halves the time. Sums over blocks stay in double."""
 _WORK_OF_A_GRADED_ITEM = 3_000_000
 _GRID = 2.0**-15
@@ -50,6 +50,8 @@ class _Block(NamedTuple):
     rows: slice
     columns: Ints | slice
     design: Reals
+    """`[columns, rows]`."""
+    floor: Reals
 
 
 class Sample:
@@ -69,8 +71,7 @@ class Sample:
         self.subjects, self.items = outcomes.shape
         self.asked, self.right, self.weights = asked[first], right[first], np.bincount(of).astype(np.float64)
         leaders, self._booklet = _distinct_rows(self.asked.T)
-        self._by_booklet = np.argsort(self._booklet, kind="stable")
-        self._booklet_starts = np.searchsorted(self._booklet[self._by_booklet], np.arange(len(leaders)))
+        self._booklets = np.split(np.argsort(self._booklet, kind="stable"), np.bincount(self._booklet).cumsum()[:-1])
         design = np.hstack([self.right, self.asked[:, leaders], np.ones((len(first), 1), np.bool_)])
         size = max(_FEWEST_ROWS, _BLOCK_CELLS // max(states, design.shape[1]))
         single = len(first) * states >= _SINGLE_FROM and not graded
@@ -78,8 +79,8 @@ class Sample:
         self.graded = [item._replace(codes=item.codes[first]) for item in graded]
         self._members = np.vstack([np.zeros((0, states)), *(item.members for item in graded)])
         self._blocks = [self._block(design, slice(start, start + size)) for start in range(0, len(first), size)]
-        self._floor = np.full(states, _NEGLIGIBLE, self.precision)
-        self.work = states * sum(block.design.size + 30 * len(block.design) for block in self._blocks)
+        self._ones = np.ones(states, self.precision)
+        self.work = states * sum(block.design.size + 30 * len(block.floor) for block in self._blocks)
         """In proportion to the time that a step takes."""
         self.work += len(first) * len(self._members) * (2 * states + 200) + _WORK_OF_A_GRADED_ITEM * len(graded)
 
@@ -92,9 +93,12 @@ class Sample:
             odds, total, top = self._odds(block, rounded, evidence)
             weights = self.weights[block.rows]
             loglik += float(weights @ (np.log(total, dtype=np.float64) + top))
-            sums[block.columns] += (block.design * (weights / total).astype(self.precision)[:, None]).T @ odds
+            shares = (weights / total).astype(self.precision)
+            fewer_states = len(odds) < len(block.design)
+            design, weighted = (block.design, odds * shares) if fewer_states else (block.design * shares, odds)
+            sums[block.columns] += design @ weighted.T
             if self.graded:  # The block's evidence is spent, and makes way for its people at each level.
-                evidence[:, block.rows] = self._members @ odds.T * (weights / total)
+                evidence[:, block.rows] = self._members @ odds * shares
         loglik += float(np.vdot(sums, table - rounded))  # Undoes the rounding, to first order.
         people = iter(evidence)
         graded = [
@@ -108,15 +112,15 @@ class Sample:
         table, evidence = self._rounded(self._table(success, prior)), self._evidence(logs)
         for block in self._blocks:
             odds, total, _ = self._odds(block, table, evidence)
-            odds /= total[:, None]
-            yield block.rows, odds
+            odds /= total
+            yield block.rows, odds.T
 
     def _table(self, success: Floats, prior: Floats) -> Floats:
         right, wrong = np.log(success), np.log(1 - success)
-        silent = [item.item for item in self.graded]
-        right[silent] = wrong[silent] = 0
-        booklets = [part.sum(axis=0) for part in np.split(wrong[self._by_booklet], self._booklet_starts[1:])]
-        return np.vstack([right - wrong, *booklets, np.log(prior)])
+        for item in self.graded:
+            right[item.item] = wrong[item.item] = 0
+        booklets = [np.add.reduce(wrong.take(items, axis=0)) for items in self._booklets]
+        return np.concatenate([right - wrong, [*booklets, np.log(prior)]])
 
     def _evidence(self, logs: Sequence[Floats]) -> Floats:
         """`[graded levels, rows]` log-likelihoods."""
@@ -131,19 +135,20 @@ class Sample:
         return table if self.precision is np.float64 else (np.rint(table / _GRID) * _GRID).astype(np.float32)
 
     def _odds(self, block: _Block, table: Reals, evidence: Floats) -> tuple[Reals, Reals, Reals]:
-        """Odds against each row's likeliest state, their sums, and that state's log joint probability."""
-        odds = block.design @ table[block.columns]
+        """`[states, rows]` odds against each row's likeliest state, their sums, and that state's log probability."""
+        odds = table[block.columns].T @ block.design
         if self.graded:
-            odds += evidence[:, block.rows].T @ self._members
-        top = odds.max(axis=1)
-        odds -= top[:, None]
-        np.exp(np.maximum(odds, self._floor, out=odds), out=odds)
-        return odds, odds @ np.ones_like(self._floor), top
+            odds += self._members.T @ evidence[:, block.rows]
+        top = odds.max(axis=0)
+        odds -= top
+        np.exp(np.maximum(odds, block.floor, out=odds), out=odds)
+        return odds, self._ones @ odds, top
 
     def _block(self, design: Bools, rows: slice) -> _Block:
         used = design[rows].any(axis=0)
         columns = slice(None) if used.all() else np.flatnonzero(used)
-        return _Block(rows, columns, np.ascontiguousarray(design[rows, columns], self.precision))
+        own = np.ascontiguousarray(design[rows, columns].T, self.precision)
+        return _Block(rows, columns, own, np.full(own.shape[1], _NEGLIGIBLE, self.precision))
 
 
 def _distinct_rows(marks: Bools, codes: Sequence[Ints] = ()) -> tuple[Ints, Ints]:

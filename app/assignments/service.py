@@ -85,7 +85,7 @@ def remove(db: Db, actor: Actor, assignment_id: str) -> None:
 
 
 def suitable(db: Db, actor: Actor, instrument_id: str) -> Instrument:
-    instrument = instruments.load(db, instruments.find(db, actor, instrument_id).id)
+    instrument = instruments.load_for(db, actor, instrument_id)
     if reason := unfit(instrument):
         raise InvalidError(reason)
     return instrument

@@ -36,4 +36,4 @@ def search_findings(
     instrument_id: str, q: Annotated[str, Query(max_length=200)], actor: Caller, db: Transaction
 ) -> list[Match]:
     """The best few findings of a network for some words of a name or synonym."""
-    return search(instruments.load(db, instruments.find(db, actor, instrument_id).id), q)
+    return search(instruments.load_for(db, actor, instrument_id), q)

@@ -11,14 +11,15 @@ from fastapi import APIRouter, Depends, Form, Response
 from fastapi.responses import JSONResponse
 
 from app.accounts import sign_in, throttle
+from app.accounts.actor import Actor
 from app.accounts.sign_in_pages import address_of
 from app.assignments.tables import Seat
 from app.database import Db
 from app.errors import InvalidError, ThrottledError
 from app.examinee import service
+from app.examinee.desk import Desk
 from app.examinee.service import Seated
-from app.reports.summary import Summary
-from app.sessions import examinee, sheet
+from app.sessions import sheet
 from app.sessions.examinee import Posted
 from app.web import cookies
 from app.web.context import Transaction
@@ -58,25 +59,19 @@ def follow_link(secret: str, page: Pages, db: Transaction) -> Response:
 def sit(seat_id: str, page: Pages, db: Transaction, arriving: bool = False) -> Response:
     if not (person := _person(page, db, seat_id)):
         return _locked(page)
-    shown, log = _shown(person), person.logs[-1] if person.logs else None
     staff = sign_in.actor_of(db, page.request.cookies.get(cookies.SECRET, ""))
-    if log is None or (arriving and staff and person.is_working):
-        welcome = page.show("examinee/welcome.html", error=None, status=0, staff=staff, **shown)
-        return _holding(page, welcome, person.seat)
-    if question := examinee.show_question(page, log, _action(person), **shown):
+    desk = _desk(page, person, staff)
+    if not person.logs or (arriving and staff and person.is_working):
+        return _holding(page, desk.welcome(), person.seat)
+    if question := desk.question():
         return _holding(page, question, person.seat)
-    summary = Summary(log.instrument, log.view) if log.closings and person.assigned.assignment.shows_result else None
-    ending = examinee.show_ending(page, log, "examinee/finished.html", staff=staff, summary=summary, **shown)
-    return _holding(page, ending, person.seat, LINGER_SECONDS)
+    return _holding(page, desk.ending(), person.seat, LINGER_SECONDS)
 
 
 @router.post("/sit/{seat_id}")
 def answer(seat_id: str, attempt: int, page: Pages, db: Transaction, posted: Posted) -> Response:
-    """A page left open from an earlier attempt answers nothing in this one."""
-    person, again = _person(page, db, seat_id), None
-    if person and 0 < attempt == len(person.logs):
-        again = examinee.take_answer(page, db, person.logs[-1], posted, _action(person), **_shown(person))
-    return again or page.go(f"/sit/{seat_id}")
+    person = _person(page, db, seat_id)
+    return (_desk(page, person).take(db, attempt, posted) if person else None) or page.go(f"/sit/{seat_id}")
 
 
 @router.post("/sit/{seat_id}/start")
@@ -117,13 +112,8 @@ def _person(page: Page, db: Db, seat_id: str) -> Seated | None:
     return person if person and _holds(page, person.seat) else None
 
 
-def _action(person: Seated) -> str:
-    return f"/sit/{person.seat.id}?attempt={len(person.logs)}"
-
-
-def _shown(person: Seated) -> dict[str, object]:
-    named = {"title": person.assigned.assignment.title, "subject": person.subject.label}
-    return named | {"person": person, "here": f"/sit/{person.seat.id}"}
+def _desk(page: Page, person: Seated, staff: Actor | None = None) -> Desk:
+    return Desk(page, person, f"/sit/{person.seat.id}", subject=person.subject.label, staff=staff)
 
 
 def _enter(page: Page, db: Db, seat: Seat) -> Response:

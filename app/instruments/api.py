@@ -82,7 +82,7 @@ def get_instrument(instrument_id: str, actor: Caller, db: Transaction) -> Instru
 @router.get("/instruments/{instrument_id}/items")
 def list_items(instrument_id: str, window: Paging, actor: Caller, db: Transaction) -> Listing[ItemView]:
     """In the document's order, with their questions and without their keys."""
-    instrument = service.load(db, service.find(db, actor, instrument_id).id)
+    instrument = service.load_for(db, actor, instrument_id)
     instrument.must_not_be_a_batch("A list of items")
 
     def view(item: Item) -> ItemView:

@@ -93,6 +93,10 @@ def load(db: Db, instrument_id: str) -> Instrument:
     return Instrument(parse(document))
 
 
+def load_for(db: Db, actor: Actor, instrument_id: str) -> Instrument:
+    return load(db, find(db, actor, instrument_id).id)
+
+
 def if_loaded(instrument_id: str) -> Instrument | None:
     with _loading:
         return _ready.get(instrument_id)

@@ -7,13 +7,13 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from app.database import Db
 from app.errors import ForbiddenError
 from app.examinee import service
+from app.examinee.desk import Desk
 from app.examinee.service import Seated
 from app.lms import access, passes
-from app.reports.summary import Summary
-from app.sessions import examinee, sheet
+from app.sessions import sheet
 from app.sessions.examinee import Posted
 from app.web.context import Transaction
-from app.web.pages import Pages
+from app.web.pages import Page, Pages
 
 router = APIRouter(
     prefix="/lti/sit/{secret}", include_in_schema=False, dependencies=[Depends(access.refusals_in_any_frame)]
@@ -40,24 +40,13 @@ def sit(secret: str, seat_id: SeatId, page: Pages, db: Transaction) -> Response:
     if not (person.logs or person.obstacle or person.minutes):
         service.start(db, person, 1)
         person = _person(db, seat_id)
-    shown = _shown(secret, person)
-    if not person.logs:
-        return page.show("examinee/welcome.html", error=None, status=0, **shown)
-    log = person.logs[-1]
-    if question := examinee.show_question(page, log, _action(secret, person), **shown):
-        return question
-    summary = Summary(log.instrument, log.view) if log.closings and person.assigned.assignment.shows_result else None
-    return examinee.show_ending(page, log, "examinee/finished.html", summary=summary, **shown)
+    desk = _desk(page, person, secret)
+    return (desk.question() or desk.ending()) if person.logs else desk.welcome()
 
 
 @router.post("")
 def answer(secret: str, seat_id: SeatId, attempt: int, page: Pages, db: Transaction, posted: Posted) -> Response:
-    person, again = _person(db, seat_id), None
-    if 0 < attempt == len(person.logs):
-        again = examinee.take_answer(
-            page, db, person.logs[-1], posted, _action(secret, person), **_shown(secret, person)
-        )
-    return again or page.go(f"/lti/sit/{secret}")
+    return _desk(page, _person(db, seat_id), secret).take(db, attempt, posted) or page.go(f"/lti/sit/{secret}")
 
 
 @router.post("/start")
@@ -73,10 +62,5 @@ def pulse(seat_id: SeatId, db: Transaction) -> dict[str, object]:
     return sheet.pulse_of(latest[1])._asdict()
 
 
-def _action(secret: str, person: Seated) -> str:
-    return f"/lti/sit/{secret}?attempt={len(person.logs)}"
-
-
-def _shown(secret: str, person: Seated) -> dict[str, object]:
-    named = {"title": person.assigned.assignment.title, "subject": person.subject.name}
-    return named | {"person": person, "here": f"/lti/sit/{secret}", "launched": True, "staff": None}
+def _desk(page: Page, person: Seated, secret: str) -> Desk:
+    return Desk(page, person, f"/lti/sit/{secret}", subject=person.subject.name, launched=True, staff=None)

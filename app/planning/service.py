@@ -16,7 +16,7 @@ _REPORT_SECONDS = 0.5
 
 
 def instrument_for(db: Db, actor: Actor, instrument_id: str) -> Instrument:
-    return instruments.load(db, instruments.find(db, actor, instrument_id).id)
+    return instruments.load_for(db, actor, instrument_id)
 
 
 def submit(db: Db, actor: Actor, instrument_id: str, options: Options) -> Job:

@@ -28,7 +28,7 @@ _CASE_COLUMNS = "exact differential not_ruled_out context present absent pending
 
 def of_instrument(database: Database, db: Db, actor: Actor, instrument_id: str) -> Table:
     """A row for each session that the actor may see, oldest first; its item columns are what `replay` reads."""
-    instrument = instruments.load(db, instruments.find(db, actor, instrument_id).id)
+    instrument = instruments.load_for(db, actor, instrument_id)
     details = _CASE_COLUMNS.split() if instrument.network else list(instrument.items)
     if instrument.pooling:
         details = [f"call({specimen})" for specimen in instrument.names]

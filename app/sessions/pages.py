@@ -40,7 +40,7 @@ def start(
 ) -> Response:
     sent = {"instrument": instrument, "subject": subject, "context": [*filter(None, context)]}
     try:
-        shown = instruments.load(db, instruments.find(db, actor, instrument).id).strategy
+        shown = instruments.load_for(db, actor, instrument).strategy
         wanted = validated(_NEW_SESSION, sent).model_copy(update={"strategy": read_strategy(page.form, shown)})
         log = service.start(db, actor, wanted)
     except InvalidError as error:

@@ -52,7 +52,7 @@ class NewSession(Part):
 
 
 def start(db: Db, actor: Actor, wanted: NewSession) -> Log:
-    instrument = instruments.load(db, instruments.find(db, actor, wanted.instrument).id)
+    instrument = instruments.load_for(db, actor, wanted.instrument)
     session = Session(
         workspace_id=actor.workspace_id,
         instrument_id=wanted.instrument,

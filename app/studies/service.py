@@ -51,7 +51,7 @@ class _Request(BaseModel):
 
 def instrument_for(db: Db, actor: Actor, instrument_id: str) -> Instrument:
     actor.must_examine()
-    instrument = instruments.load(db, instruments.find(db, actor, instrument_id).id)
+    instrument = instruments.load_for(db, actor, instrument_id)
     instrument.must_not_be_a_batch("A study")
     return instrument
 

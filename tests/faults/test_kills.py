@@ -4,7 +4,11 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
+import psutil
+import pytest
 
+from app.cli.workers import listeners
+from app.errors import InvalidError
 from benchmarks.server import serving
 from tests import samples
 from tests.end_to_end.furnishing import made
@@ -61,6 +65,26 @@ def test_every_acknowledged_answer_outlasts_twenty_kills(database_url):
                 assert made(api.post(f"/sessions/{one['id']}/close"))["status"] == "closed"
     assert [answer for answer in acknowledged if answer not in stored] == []
     assert len(stored) - len(acknowledged) <= EXAMINEES
+
+
+def test_workers_that_are_killed_are_replaced_and_no_caller_is_turned_away(tmp_path):
+    with serving(f"sqlite:///{tmp_path / 'test.db'}", "--workers", "2") as server:
+        parent = psutil.Process(server.process.pid)
+        eventually(lambda: len(parent.children()) == 2)
+        for worker in (killed := parent.children()):
+            worker.kill()
+        eventually(lambda: not any(worker.is_running() for worker in killed))
+        for _ in range(20):
+            assert httpx2.get(f"{server.url}/healthz", trust_env=False, timeout=60).status_code == 200
+        workers = parent.children()
+        server.process.terminate()
+        assert server.process.wait(60) == 0
+        assert [worker.is_running() for worker in workers] == [False, False]
+
+
+def test_a_second_server_cannot_share_the_port(tmp_path):
+    with serving(f"sqlite:///{tmp_path / 'test.db'}") as server, pytest.raises(InvalidError, match="Cannot listen"):
+        listeners("127.0.0.1", int(server.port), 2)
 
 
 def test_workers_end_with_their_parent_and_free_the_port(tmp_path):

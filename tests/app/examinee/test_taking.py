@@ -181,3 +181,16 @@ def test_a_preview_is_the_same_test_and_writes_nothing(app, class_of, student_of
     assert {statement.split()[0] for statement in statements} == {"SELECT"}
     assert {group.teacher.get(path, params={"given": bad}).status_code for bad in ("{", '[["none"]]')} == {422}
     assert browser_of("examiner").get(path).status_code == 404
+
+
+def test_the_pages_script_gets_the_next_question_with_no_redirect(class_of, student_of):
+    student = student_of(class_of().seats[0]).start()
+    student.browser.headers["Prefer"] = "return=representation"
+    first = student.page
+    second = student.answer()
+    assert not student.page.history
+    assert "Question 2" in second
+    assert student.answer("Other", page=first) == second == student.look()
+    student.finish()
+    assert [reply.status_code for reply in student.page.history] == [303]
+    assert student.logs[0].status == "closed"

@@ -1,13 +1,13 @@
 """Every route against every kind of caller, from the table in permissions.txt.
 
-All that a request names exists and belongs to one examiner, so a 404 can only mean "not yours". It runs on SQLite
-alone, which can tell at once whether anything was written, and can put it back.
+All that a request names exists and belongs to one examiner, so a 404 can only mean "not yours". Whatever a request
+writes is noticed, and put back before the next.
 """
 
 import json
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -19,6 +19,7 @@ from app.accounts import keys
 from app.accounts.actor import Role
 from app.accounts.tables import User
 from app.assignments.tables import Assignment, Seat
+from app.columns import Base
 from app.jobs import service as jobs
 from app.lms.tables import Activity, Course
 from app.sessions.tables import Session
@@ -41,6 +42,7 @@ ADMITTED = {
     "operators": {"administrator"},  # Of the first workspace, for what all workspaces share.
 }
 QUERY = {"attempt": 1, "q": "a", "days": 730}
+ON_SQLITE = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def read_table():
@@ -137,9 +139,26 @@ class Walk:
         return browser.request(method, address, json=body), f"{address}{body}"
 
 
-@pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path / 'test.db'}"
+@contextmanager
+def sqlite_as_it_is(engine):
+    """Gives a function that reads a version, which every write changes, and one that puts all the rows back."""
+    with closing(sqlite3.connect(engine.url.database)) as live, closing(sqlite3.connect(":memory:")) as saved:
+        live.backup(saved)
+        yield lambda: live.execute("PRAGMA data_version").fetchone(), lambda: saved.backup(live)
+
+
+@contextmanager
+def postgresql_as_it_is(engine):
+    """As for SQLite. A row's `xmin` is the transaction that wrote it."""
+    tables = [table.name for table in Base.metadata.sorted_tables]
+    writers = " UNION ALL ".join(f"SELECT xmin::text::bigint FROM {name}" for name in tables)
+    version = f"SELECT count(*), sum(xmin) FROM ({writers}) AS rows"
+    back = [f"DELETE FROM {name}" for name in reversed(tables)]
+    back += [f"INSERT INTO {name} TABLE saved_{name}" for name in tables]
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as live:
+        run = live.exec_driver_sql
+        run(";".join(f"CREATE TEMPORARY TABLE saved_{name} AS TABLE {name}" for name in tables))
+        yield lambda: run(version).one(), lambda: run(";".join(back))
 
 
 @pytest.fixture
@@ -177,10 +196,12 @@ def is_challenge(reply):
     return reply.status_code == 401 or reply.headers.get("location", "").startswith("/sign-in")
 
 
+@ON_SQLITE
 def test_the_table_has_every_route_once(app):
     assert sorted(row[:2] for row in TABLE) == sorted(routes_of(app))
 
 
+@ON_SQLITE
 def test_every_form_of_the_staff_needs_its_token(browser_of):
     browser = browser_of("administrator")
     for method, path, _ in TABLE:
@@ -188,19 +209,18 @@ def test_every_form_of_the_staff_needs_its_token(browser_of):
             assert browser.post(re.sub(r"{.*?}", "x", path)).status_code == 403, path
 
 
-def test_every_route_admits_only_those_it_is_for(world, callers, transaction, tmp_path):
-    walk, faults = Walk(world), []
+def test_every_route_admits_only_those_it_is_for(world, callers, transaction):
+    walk, faults, engine = Walk(world), [], world.app.state.database.engine
     with transaction() as db:
         columns = Session.secret, Seat.secret, Seat.code, Assignment.code
         private = walk.own | {value for column in columns for value in db.scalars(select(column))}
-    with closing(sqlite3.connect(tmp_path / "test.db")) as live, closing(sqlite3.connect(":memory:")) as saved:
-        live.backup(saved)
+    with (sqlite_as_it_is if engine.name == "sqlite" else postgresql_as_it_is)(engine) as (version, put_back):
         for (method, path, heading), (who, browser) in ((row, one) for row in TABLE for one in callers.items()):
-            cookies, version = type(browser.cookies)(browser.cookies), live.execute("PRAGMA data_version").fetchone()
+            cookies, before = type(browser.cookies)(browser.cookies), version()
             reply, sent = walk.send(method, path, browser)
             browser.cookies = cookies
-            if changed := version != live.execute("PRAGMA data_version").fetchone():
-                saved.backup(live)
+            if changed := version() != before:
+                put_back()
             intrudes = who == "foreigner" and heading != "anyone" and any(one in sent for one in walk.own)
             admitted = who in ADMITTED[heading] and not intrudes
             trusted = admitted and who not in ("foreigner", "viewer") and heading != "anyone"

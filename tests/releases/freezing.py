@@ -3,8 +3,6 @@
 import gzip
 import json
 import os
-import subprocess
-import sys
 import time
 from base64 import b64encode
 from importlib.metadata import version
@@ -12,12 +10,19 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import httpx2
 import segno
+from fastapi.testclient import TestClient
 
+from app.backups.saving import back_up
+from app.server import create_app
+from app.settings import Settings
 from app.web.cookies import SECRET, csrf_token
 from benchmarks.server import serving
 from tests import samples
 from tests.end_to_end.furnishing import furnish, made
+from tests.platform.moodle import Platform
+from tests.platform.school import School, eventually
 
 FOLDER = Path(__file__).parent
 PASSWORD = "correct horse battery"
@@ -44,6 +49,28 @@ def add_pictured_session(api):
     made(api.post(f"/sessions/{sessions[0]}/close"))
 
 
+def add_course(school):
+    """A graded student, a teacher, a launch that has only begun, and an invitation for another platform."""
+    activity = school.register().link()
+    school.sit(school.launch("11", activity))
+    school.launch("2", activity).raise_for_status()
+    eventually(lambda: activity.line_item.grades == {"11": 100})
+    school.platform.begin(school.new_browser(), "12", activity)
+    made(school.api.post("/platforms/invitations"))
+
+
+def add_people(api, first_link):
+    """An administrator, with a wrong password counted and a session shared, and an invitation."""
+    api.get(first_link)
+    person = {"name": "First administrator", "email": "first@example.org", "password": PASSWORD}
+    assert api.post(first_link, data=person | {"csrf": csrf_token(api.cookies[SECRET])}).is_redirect
+    guess = person | {"password": "not the password", "csrf": csrf_token(api.cookies[SECRET])}
+    assert api.post(api.base_url.join("/sign-in"), data=guess).status_code == 422
+    session = made(api.get("/sessions"))["items"][0]["id"]
+    api.put(f"/sessions/{session}/shares/{person['email']}").raise_for_status()
+    made(api.post("/invitations", json={"email": "second@example.org", "role": "examiner"}))
+
+
 def results(api):
     """What must outlast a restore or an upgrade, by its address."""
 
@@ -52,10 +79,12 @@ def results(api):
 
     paths = [f"/instruments/{one['id']}/document.json" for one in listed("/instruments")]
     for one in listed("/sessions"):
-        tails = ("", "/report", "/revisions") if one["status"] == "closed" else ("",)
+        tails = ["", "/shares", *(["/report", "/revisions"] if one["status"] == "closed" else [])]
         paths += [f"/sessions/{one['id']}{tail}" for tail in tails]
     paths += [one["path"] for one in listed("/jobs") if one["status"] == "finished"]
-    paths += [f"/assignments/{one['id']}/report/students" for one in listed("/assignments")]
+    for one in listed("/assignments"):
+        grades = f"/assignments/{one['id']}/grades"
+        paths += [f"/assignments/{one['id']}/report/students", *([grades] if api.get(grades).is_success else [])]
     found = {path: made(api.get(path)) for path in paths} | {"/lti/jwks": made(api.get(api.base_url.join("/lti/jwks")))}
     origin = str(api.base_url.join("/")).rstrip("/")
     return json.loads(json.dumps(found).replace(origin, ""))
@@ -65,6 +94,8 @@ def freeze(url):
     os.environ["ASCERTAIN_ALLOWED_NETWORKS"] = "127.0.0.1"
     with serving(url, "--demo", "--workers", "1") as server, server.api() as api:
         furnish(api)
+        with Platform().serving() as platform:
+            add_course(school := School(platform, server.url, api, lambda: httpx2.Client(trust_env=False, timeout=60)))
         add_pictured_session(api)
         hook = made(api.post("/webhooks", json={"url": f"{server.url}/healthz"}))["id"]
         made(api.post(f"/webhooks/{hook}/test"))
@@ -72,18 +103,20 @@ def freeze(url):
         while {job["status"] for job in made(api.get("/jobs"))["items"]} & {"queued", "running"}:
             time.sleep(0.5)
         assert {job["status"] for job in made(api.get("/jobs"))["items"]} == {"finished"}
-        api.get(server.first_link)
-        csrf = csrf_token(api.cookies[SECRET])
-        person = {"name": "First administrator", "email": "first@example.org", "password": PASSWORD}
-        assert api.post(server.first_link, data=person | {"csrf": csrf}).is_redirect
-        made(api.post("/invitations", json={"email": "second@example.org", "role": "examiner"}))
+        add_people(api, server.first_link)
         made(api.post("/groups", json={"name": "Empty class"}, headers={"Idempotency-Key": "once"}))
         made(api.put("/retention", json={"days": 3650}))
-        frozen = {"authorization": api.headers["Authorization"], "results": results(api)}
-        name = FOLDER / version("ascertain")
-        subprocess.run(
-            [sys.executable, "-m", "app.cli", "backup", f"{name}.backup"], env=server.environment, check=True
-        )
+
+    # With no server running, the event of this close stays in the outbox.
+    app = create_app(Settings(database_url=url))
+    api = TestClient(app, f"{app.state.settings.public_url}/api/v1", headers=api.headers)
+    last = made(api.post("/sessions", json={"instrument": school.instrument}))["id"]
+    made(api.post(f"/sessions/{last}/close"))
+    frozen, name = (
+        {"authorization": api.headers["Authorization"], "results": results(api)},
+        FOLDER / version("ascertain"),
+    )
+    back_up(app.state.database, Path(f"{name}.backup"))
     Path(f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(frozen).encode(), mtime=0))
 
 

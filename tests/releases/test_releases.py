@@ -6,6 +6,7 @@ import json
 import pytest
 from fastapi.testclient import TestClient
 
+from app.backups import archive
 from app.backups.restoring import restore
 from app.server import create_app
 from app.settings import Settings
@@ -27,6 +28,19 @@ def assert_kept(frozen, found, place):
             assert_kept(*pair, f"{place} {number}")
     else:
         assert found == (pytest.approx(frozen, abs=1e-9) if isinstance(frozen, float) else frozen), place
+
+
+def test_the_newest_release_has_a_row_in_every_table():
+    """A migration is tried on no table that is empty here. Give `freezing` a row for each new one."""
+    newest = max(FOLDER.glob("*.backup"), key=lambda path: archive.header_of(path).made_at)
+    rows = {}
+    for line, _ in archive.read(newest):
+        if isinstance(line, dict):
+            rows[table := line["table"]] = 0
+        else:
+            rows[table] += 1
+    assert rows["sessions"]
+    assert [table for table in rows if not rows[table]] == []
 
 
 @pytest.mark.parametrize("backup", sorted(FOLDER.glob("*.backup")), ids=lambda path: path.stem)

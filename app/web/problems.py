@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from sqlalchemy.exc import DataError, IntegrityError, InterfaceError, InternalError, OperationalError
+from sqlalchemy.exc import DataError, IntegrityError, InterfaceError, InternalError, NoResultFound, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from starlette.exceptions import HTTPException
 
@@ -91,6 +91,12 @@ def translate_errors(app: FastAPI) -> None:
     @app.exception_handler(IntegrityError)
     async def raced(request: Request, _: IntegrityError) -> Response:
         return refusal(request, 409, "Someone else changed this at the same moment, so nothing was stored. Try again.")
+
+    @app.exception_handler(NoResultFound)
+    async def vanished(request: Request, error: NoResultFound) -> Response:
+        """One row led to another, and both were deleted between the two reads."""
+        _log(request, "found a row gone", error)
+        return refusal(request, 404, "This has just been deleted or erased, so nothing was stored.")
 
     @app.exception_handler(OperationalError)
     @app.exception_handler(InterfaceError)

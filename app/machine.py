@@ -2,6 +2,8 @@
 
 import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def cores() -> int:
@@ -12,3 +14,12 @@ def cores() -> int:
 def collect_rarely() -> None:
     """At Python's default of 700, importing or reading a large class sets off collections that take longer than it."""
     gc.set_threshold(100_000)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """What is made here stays for good, so no collection looks at it, now or in a forked process."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()

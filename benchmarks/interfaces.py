@@ -1,5 +1,6 @@
 """What people wait for: commands, REST calls and pages, one at a time on SQLite."""
 
+import compileall
 import json
 import os
 import re
@@ -118,16 +119,21 @@ def command_row(*arguments: str) -> Row:
 
 
 def run() -> Iterator[Row]:
+    for package in ("app", "core"):  # As installing them does. With PYTHONDONTWRITEBYTECODE, a checkout never is.
+        compileall.compile_dir(str(files(package)), quiet=1)
     yield command_row("--help")
     yield from (command_row("next", f"{name}.json") for name in ("fractions", "battery", "chest", "batch"))
     yield from (command_row("simulate", "fractions.json", "-n", count) for count in ("1000", "10000"))
     yield command_row("solve", "diamond.json")
     with TemporaryDirectory() as folder:
-        for _ in range(2):
+        waits = []
+        for _ in range(6):
             started = time.perf_counter()
             with serving(f"sqlite:///{folder}/bench.db"):
-                ready = time.perf_counter() - started
-        yield Row("`ascertain serve` ready, after its first start", ready)
+                waits.append(time.perf_counter() - started)
+        yield Row(
+            "`ascertain serve` ready, after its first start", median(waits[1:]), f"slowest {max(waits[1:]):.1f} s"
+        )
     with TemporaryDirectory() as folder, serving(f"sqlite:///{folder}/bench.db") as server:
         api, browser = server.api(), signed_in(server)
         yield Row("GET /healthz", typical(lambda: browser.get("/healthz"), 30), "the floor for those below")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.common import database
-from app.machine import cores
+from app.machine import cores, importing
 
 
 def serve(
@@ -22,8 +22,9 @@ def serve(
     ] = None,
 ) -> None:
     """Serve the pages and the REST API."""
-    from app.accounts import links, workspaces
-    from app.cli.workers import keep_serving, listeners
+    with importing():
+        from app.accounts import links, workspaces
+        from app.cli.workers import keep_serving, listeners
 
     # Before a link is printed that would lead to some other program.
     sockets = listeners(host, port, workers or usual_workers())

@@ -47,7 +47,6 @@ def keep_serving(sockets: Sequence[socket.socket]) -> None:
     if len(sockets) == 1:
         return _serve(sockets[0], 1)
     keep_discreet()
-    gc.freeze()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     workers: list[BaseProcess] = []
     with suppress(KeyboardInterrupt):

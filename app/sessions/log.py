@@ -274,4 +274,6 @@ def read(db: Db, sessions: Sequence[Session]) -> list[Log]:
     entries = defaultdict(list)
     for row in db.execute(_ENTRIES, {"ids": [session.id for session in sessions]}).all() if sessions else ():
         entries[row.session_id].append(cast(Entry, row))
+    if any(session.id not in entries for session in sessions):
+        raise NotFoundError("This session has just been erased, so nothing was recorded.")
     return [Log(session, instruments.load(db, session.instrument_id), entries[session.id]) for session in sessions]

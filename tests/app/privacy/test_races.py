@@ -50,7 +50,7 @@ def statuses_of(app, transaction, database_url):
     other.engine.dispose()
 
 
-@pytest.mark.parametrize("way", ["responses"])
+@pytest.mark.parametrize("way", ["responses", "answers", "link", "question"])
 def test_a_session_that_is_erased_is_not_found(way, statuses_of, sitting_of, stranger):
     def prepare():
         sitting = sitting_of(quiz())
@@ -64,7 +64,7 @@ def test_a_session_that_is_erased_is_not_found(way, statuses_of, sitting_of, str
     assert set(statuses_of(prepare)) == {404}
 
 
-@pytest.mark.parametrize("way", ["start"])
+@pytest.mark.parametrize("way", ["start", "answer", "question"])
 def test_a_student_who_is_erased_is_turned_away(way, statuses_of, class_of, app):
     def prepare():
         [seat], browser = class_of(1).seats, Browser(app)

@@ -116,7 +116,7 @@ def _factor_graph(problem: Problem) -> tuple[Any, Any, Any, Any]:
     fgraph, fgroup, infer, vgroup = (import_module(f"pgmax.{name}") for name in ("fgraph", "fgroup", "infer", "vgroup"))
     causes, links = zip(*(link for own in problem.links for link in own), strict=True)
     halves = (1 - np.sqrt(np.subtract(1, problem.leaks))).repeat(2)
-    sizes = map(len, (problem.priors, links, halves, problem.leaks))
+    sizes = len(problem.priors), len(links), len(halves), len(problem.leaks)
     groups = [vgroup.NDVarArray(num_states=2, shape=(size,)) for size in sizes]
     conditions, acted, leaked, findings = (group[:] for group in groups)
 

@@ -32,12 +32,10 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 
 
 def warm_median(work: Callable[[U], T], cases: Sequence[U]) -> tuple[list[T], float]:
-    """Each result, and the median time after a first call: by the clock or the processor, whichever is less."""
-    work(cases[0])
-    results, times = [], []
+    """Each result, and the median time of a second pass: by the clock or the processor, whichever is less."""
+    results, times = list(map(work, cases)), []
     for case in cases:
         started = time.process_time()
-        result, seconds = timed(partial(work, case))
+        _, seconds = timed(partial(work, case))
         times.append(min(seconds, time.process_time() - started))
-        results.append(result)
     return results, median(times)

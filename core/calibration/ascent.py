@@ -87,7 +87,7 @@ class Climb:
     """An ascent that can be paused. It has converged when its last few steps together gained under `tolerance`."""
 
     def __init__(self, points: Iterator[Point], tolerance: float) -> None:
-        self._points, self._tolerance = points, tolerance
+        self._points, self.tolerance = points, tolerance
         self.best = next(points)
         self.steps = 0
         self._recent = deque([self.best.value], maxlen=_WINDOW + 1)
@@ -98,12 +98,12 @@ class Climb:
 
     @property
     def converged(self) -> bool:
-        return self.gain < self._tolerance
+        return self.gain < self.tolerance
 
     @property
     def done(self) -> float:
         """From 0 to 1, by how near the gain has fallen to the tolerance, on a logarithmic scale."""
-        return max(1 - math.log10(max(self.gain / self._tolerance, 1)) / 7, 0)
+        return max(1 - math.log10(max(self.gain / self.tolerance, 1)) / 7, 0)
 
     def advance(
         self, steps: int, report: Callable[[float], None], futile: Callable[[Point], bool] = lambda _: False

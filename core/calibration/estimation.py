@@ -19,6 +19,8 @@ _WORK = 2e8
 """What one step from every start may take together, in the units of `Sample.work`."""
 _BETTER = 0.01
 """A later start must gain this much, so that of equal maxima the first and most ordinary one stands."""
+_FINISHING_STEPS = 50
+"""The best ascent goes on to a finer tolerance, for at most so many steps."""
 _NEAR = 0.02
 """An ascent whose every estimate comes this near to a known maximum, from below, would only find that again."""
 
@@ -74,7 +76,8 @@ class Maximum:
 def maximise(likelihood: Likelihood, monotone: bool, report: Callable[[float], None] = lambda _: None) -> Maximum:
     """`report` is told the share done after every step, and may raise to stop the search."""
     # A large sample converges sharply, and each of its steps is dear.
-    tolerance = 0.05 if likelihood.sample.subjects >= 10_000 and likelihood.sample.work > 5 * _WORK else 0.002
+    large = likelihood.sample.subjects >= 10_000 and likelihood.sample.work > 5 * _WORK
+    tolerance, finer = (0.05, 0.01) if large else (0.002, 0.00004)
     starts, step = list(_starts(likelihood)), partial(likelihood.step, monotone=monotone)
     best, peaks = None, list[Point]()
 
@@ -98,10 +101,13 @@ def maximise(likelihood: Likelihood, monotone: bool, report: Callable[[float], N
         if best is None or climb.best.value > best.best.value + _BETTER:
             best = climb
     assert best is not None
+    converged = best.converged or retraces(best.best)
+    best.tolerance = finer
+    best.advance(_FINISHING_STEPS, lambda _: report(1))
     (success, prior), shapes = likelihood.at(best.best.place), likelihood.shapes_at(best.best.place)
     for (at, item), shape in zip(likelihood.graded.items(), shapes, strict=True):
         success[likelihood.spans[at]] = item.success(shape).clip(EDGE, 1 - EDGE)
-    return Maximum(likelihood, success, prior, monotone, best.converged, best.steps + _PLAIN_STEPS, shapes)
+    return Maximum(likelihood, success, prior, monotone, converged, best.steps + _PLAIN_STEPS, shapes)
 
 
 def _starts(likelihood: Likelihood) -> Iterator[Floats]:

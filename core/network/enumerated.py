@@ -55,7 +55,7 @@ class EveryCombination:
     def marginals(self) -> Floats:
         lower, upper = (half[: len(half) // 2].T for half in _halves(self.sets.shape[1]))
         grid = self._weights.reshape(-1, len(upper), len(lower))
-        return np.minimum(grid.sum(axis=1) @ lower + grid.sum(axis=2) @ upper, 1)
+        return np.asarray(np.minimum(grid.sum(axis=1) @ lower + grid.sum(axis=2) @ upper, 1))
 
     @property
     def none(self) -> Floats:

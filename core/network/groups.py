@@ -90,4 +90,4 @@ def connected(linked: Bools) -> Iterator[tuple[Ints, Ints]]:
         if conditions:
             parts[conditions] = sorted(findings)
     for own in map(np.array, sorted(parts.values())):
-        yield linked.take(own, axis=1).any(axis=1).nonzero()[0], own
+        yield np.flatnonzero(linked.take(own, axis=1).any(axis=1)), own

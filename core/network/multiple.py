@@ -73,7 +73,7 @@ class AnyConditions:
         """A small network's combinations are all weighed. Otherwise subjects with the same evidence share the work."""
         log_on, log_off = self._folded(evidence)
         if self._at_once and (table := self._everything):
-            [seen] = evidence.present.any(axis=0).nonzero()
+            seen = np.flatnonzero(evidence.present.any(axis=0))
             log_weights = evidence.present[:, seen] @ table.logs[seen] + log_products(log_on, log_off)
             return EveryCombination(table, all_subsets(log_on.shape[1]), log_weights)
         log_total = np.logaddexp(log_on, log_off)

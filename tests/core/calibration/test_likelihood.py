@@ -1,11 +1,13 @@
 """The likelihood and its ascents, against sums over every person and profile."""
 
 from itertools import islice, pairwise
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+from core.calibration import estimation
 from core.calibration.ascent import quasi_newton, squarem
 from core.calibration.likelihood import Likelihood
 from core.calibration.monotone import covering_pairs, isotonic
@@ -71,6 +73,22 @@ def test_no_ascent_ever_goes_down(seed, monotone):
         values = [point.value for point in islice(points, 12)]
         assert all(later >= earlier - 1e-6 for earlier, later in pairwise(values))
         assert values[-1] > values[0]
+
+
+@seeds
+def test_leaving_the_ascents_that_near_a_known_maximum_saves_steps_and_loses_nothing(seed):
+    generator, space = np.random.default_rng(seed), all_profiles({"a": [], "b": [], "c": []})
+    items = [Item(f"q{number}", tuple({number % 3, number // 4}), "all", (0.25, 0.8)) for number in range(12)]
+    chances = np.array([np.take(item.success, item.levels(space.has)) for item in items]).T
+    outcomes = (generator.random((80, 12)) < chances[generator.integers(8, size=80)]).astype(float)
+    likelihood = Likelihood(space.has, np.ones(8), items, np.zeros(12, bool), outcomes)
+    steps, every_step = [], []
+    found = estimation.maximise(likelihood, False, steps.append)
+    with patch.object(estimation, "_NEAR", 0):
+        expected = estimation.maximise(likelihood, False, every_step.append)
+    assert found.converged
+    assert found.loglik == pytest.approx(expected.loglik, abs=0.02)
+    assert len(steps) < len(every_step)
 
 
 @seeds

@@ -94,7 +94,7 @@ def test_the_search_finds_likely_sets_that_were_never_drawn(seed):
 
 
 @every_method
-@pytest.mark.parametrize(("seed", "findings"), enumerate([8, 6, 4, 1]))
+@pytest.mark.parametrize(("seed", "findings"), [(0, 8), (1, 6), (2, 4), (3, 1)])
 def test_a_groups_draws_follow_its_posterior(method, seed, findings):
     group, generator = random_group(6, findings, seed), np.random.default_rng(0)
     draws = np.vstack([method(group, generator).draws for _ in range(10)])

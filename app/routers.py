@@ -58,6 +58,7 @@ BUSIEST_PAGES = [examinee_pages.router, examinee.router, student_pages.router]
 """Examinees'. They are tried first."""
 API_ROUTERS = [
     sessions_api.answers,
+    examinee_api.answers,
     sessions_api.router,
     instruments_api.router,
     drafts_api.router,

@@ -11,8 +11,8 @@ from app.accounts.routing import api_router
 from app.audit import service
 from app.audit.recording import Via
 from app.audit.routes import Action
-from app.web.context import Paging, Transaction
-from app.web.downloads import CsvResponse, Storage, streamed
+from app.web.context import Paging, Storage, Transaction
+from app.web.downloads import CsvResponse, streamed
 from app.web.lists import Listing, Since, listing_of
 
 router = api_router("Privacy")

@@ -7,8 +7,8 @@ from fastapi import Depends, Response
 from app.accounts.access import SignedIn
 from app.audit import service
 from app.audit.routes import Action
-from app.web.context import Paging, Transaction
-from app.web.downloads import Storage, streamed
+from app.web.context import Paging, Storage, Transaction
+from app.web.downloads import streamed
 from app.web.pages import Pages, page_router
 
 router = page_router()

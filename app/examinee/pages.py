@@ -4,22 +4,18 @@ Both ways in leave the seat's secret in a cookie, and lead to an address that op
 history of a shared computer holds no credential. The cookie is not sent with another site's posts.
 """
 
-import hmac
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Response
-from fastapi.responses import JSONResponse
 
 from app.accounts import sign_in, throttle
-from app.accounts.actor import Actor
 from app.accounts.sign_in_pages import address_of
 from app.assignments.tables import Seat
 from app.database import Db
 from app.errors import InvalidError, ThrottledError
 from app.examinee import service
 from app.examinee.desk import Desk
-from app.examinee.service import Seated
-from app.sessions import sheet
+from app.sessions.api import AtCounter
 from app.sessions.examinee import Posted
 from app.web import cookies
 from app.web.context import Transaction
@@ -57,21 +53,20 @@ def follow_link(secret: str, page: Pages, db: Transaction) -> Response:
 
 @router.get("/sit/{seat_id}")
 def sit(seat_id: str, page: Pages, db: Transaction, arriving: bool = False) -> Response:
-    if not (person := _person(page, db, seat_id)):
+    desk = _desk(page, seat_id)
+    if not (person := desk.person(db)):
         return _locked(page)
     staff = sign_in.actor_of(db, page.request.cookies.get(cookies.SECRET, ""))
-    desk = _desk(page, person, staff)
     if not person.logs or (arriving and staff and person.is_working):
-        return _holding(page, desk.welcome(), person.seat)
-    if question := desk.question():
+        return _holding(page, desk.welcome(person, staff), person.seat)
+    if question := desk.question(person):
         return _holding(page, question, person.seat)
-    return _holding(page, desk.ending(), person.seat, LINGER_SECONDS)
+    return _holding(page, desk.ending(person, staff), person.seat, LINGER_SECONDS)
 
 
 @router.post("/sit/{seat_id}")
-def answer(seat_id: str, attempt: int, page: Pages, db: Transaction, posted: Posted) -> Response:
-    person = _person(page, db, seat_id)
-    return (_desk(page, person).take(db, attempt, posted) if person else None) or page.go(f"/sit/{seat_id}")
+async def answer(seat_id: str, attempt: int, page: Pages, counter: AtCounter, posted: Posted) -> Response:
+    return await _desk(page, seat_id).answer(counter, attempt, posted)
 
 
 @router.post("/sit/{seat_id}/start")
@@ -82,7 +77,7 @@ def start(
     number: Annotated[int, Form()],
     sign_out: Annotated[bool, Form()] = False,
 ) -> Response:
-    if person := _person(page, db, seat_id):
+    if person := _desk(page, seat_id).person(db):
         service.start(db, person, number)
         if sign_out:
             sign_in.end(db, page.request.cookies.get(cookies.SECRET, ""))
@@ -97,23 +92,12 @@ def leave(seat_id: str, page: Pages) -> Response:
 
 
 @router.get("/sit/{seat_id}/pulse")
-def pulse(seat_id: str, page: Pages, db: Transaction) -> Response:
-    if (latest := service.latest(db, seat_id)) and _holds(page, latest[0]):
-        return JSONResponse(sheet.pulse_of(latest[1])._asdict())
-    return _locked(page)
+async def pulse(seat_id: str, page: Pages, counter: AtCounter) -> Response:
+    return await _desk(page, seat_id).pulse(counter) or _locked(page)
 
 
-def _holds(page: Page, seat: Seat) -> bool:
-    return hmac.compare_digest(page.request.cookies.get(cookies.SEAT, "").encode(), seat.secret.encode())
-
-
-def _person(page: Page, db: Db, seat_id: str) -> Seated | None:
-    person = service.seated(db, seat_id)
-    return person if person and _holds(page, person.seat) else None
-
-
-def _desk(page: Page, person: Seated, staff: Actor | None = None) -> Desk:
-    return Desk(page, person, f"/sit/{person.seat.id}", subject=person.subject.label, staff=staff)
+def _desk(page: Page, seat_id: str) -> Desk:
+    return Desk(page, seat_id, f"/sit/{seat_id}")
 
 
 def _enter(page: Page, db: Db, seat: Seat) -> Response:

@@ -17,15 +17,15 @@ def find(db: Db, actor: Actor, session_id: str) -> Log:
     return log
 
 
-def answer(db: Db, actor: Actor, session_id: str, step: int, posted: Sequence[str] | None) -> Log:
+def answered(log: Log, step: int, posted: Sequence[str] | None) -> Log:
     """None is "I don't know"."""
-    log = find(db, actor, session_id)
+    log.instrument.must_not_be_a_batch("A question")
     item, given = log.shown_at(step), None if posted is None else sheet.given(log, step, posted)
     if item and not delivered(item):
         raise InvalidError(f"Item {item.id} has no question to answer alone. Post its outcome to /responses.")
     if item and given and "" in given and (choices := choices_of(item.question)):
         raise InvalidError(f"Send the `value` of a choice, from 0 to {len(choices) - 1}.")
-    log = service.answer(db, log, step, given)
+    log = service.answered(log, step, given)
     if not _is_logged(log, step, posted):
         raise ConflictError(f"Nothing was recorded: {_obstacle(log, step)}.")
     return log

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import Row, bindparam, select
 from sqlalchemy.exc import IntegrityError
 
 from app.accounts import throttle
@@ -19,6 +20,7 @@ from app.groups.tables import Group, Subject
 from app.instruments import service as instruments
 from app.sessions import service as sessions
 from app.sessions.access import NO_SUCH_LINK
+from app.sessions.counter import is_quick
 from app.sessions.log import Log, read
 from app.sessions.tables import Session
 from core.stopping import MAX_ITEMS
@@ -26,20 +28,14 @@ from core.stopping import MAX_ITEMS
 # A whole hall asks these again and again, so each is one statement, built once.
 _SEATS = select(Seat).select_from(Seat).join(Subject, Subject.id == Seat.subject_id).where(Subject.active)
 _BY_LINK = _SEATS.where(Seat.secret == bindparam("secret"))
-_OWN = _SEATS.where(Seat.id == bindparam("seat"))
 _SEATED = (
-    _OWN.add_columns(Subject, Assignment, Group, Session)
+    _SEATS.where(Seat.id.in_(bindparam("seats", expanding=True)))
+    .add_columns(Subject, Assignment, Group, Session)
     .join(Assignment, Assignment.id == Seat.assignment_id)
     .join(Group, Group.id == Assignment.group_id)
     .outerjoin(Sitting, Sitting.seat_id == Seat.id)
     .outerjoin(Session, Session.id == Sitting.session_id)
     .order_by(Sitting.number)
-)
-_LATEST = (
-    _OWN.join(Sitting, Sitting.seat_id == Seat.id)
-    .join(Session, Session.id == Sitting.session_id)
-    .add_columns(Session)
-    .order_by(Sitting.number.desc())
 )
 
 
@@ -106,18 +102,34 @@ def by_codes(db: Db, attempt: throttle.CountedAttempt, class_code: str, own_code
 
 def seated(db: Db, seat_id: str) -> Seated | None:
     """None if the seat has gone, or its student has left the group."""
-    rows = db.execute(_SEATED, {"seat": seat_id}).all()
-    if not rows:
-        return None
-    seat, subject, assignment, group, _ = rows[0]
-    assigned = Assigned(assignment, group, instruments.load(db, assignment.instrument_id))
-    return Seated(assigned, seat, subject, read(db, [row.Session for row in rows if row.Session]))
+    return next(_seated(db, db.execute(_SEATED, {"seats": [seat_id]}).all()), None)
 
 
-def latest(db: Db, seat_id: str) -> tuple[Seat, Session] | None:
-    """The seat with its latest attempt, whose log is not read."""
-    row = db.execute(_LATEST, {"seat": seat_id}).first()
-    return (row.Seat, row.Session) if row else None
+@dataclass(frozen=True)
+class BySeat:
+    """The counter's way to a seat's latest attempt. The order must check that the caller holds the seat."""
+
+    def one(self, db: Db, name: str) -> tuple[Seated, Log]:
+        if not ((person := seated(db, name)) and person.logs):
+            raise NotFoundError("No test has been started from this seat.")
+        return person, person.logs[-1]
+
+    def many(self, db: Db, names: Sequence[str]) -> Iterator[tuple[str, Seated, Log]]:
+        rows = db.execute(_SEATED, {"seats": names}).all()
+        slow = {row.Seat for row in rows if not (row.Session and is_quick(row.Session))}
+        people = _seated(db, [row for row in rows if row.Seat not in slow])
+        return ((person.seat.id, person, person.logs[-1]) for person in people)
+
+
+def _seated(db: Db, rows: Sequence[Row[Seat, Subject, Assignment, Group, Session]]) -> Iterator[Seated]:
+    logs = {log.session: log for log in read(db, [row.Session for row in rows if row.Session])}
+    people: dict[Seat, Seated] = {}
+    for seat, subject, assignment, group, session in rows:
+        assigned = Assigned(assignment, group, instruments.load(db, assignment.instrument_id))
+        person = people.setdefault(seat, Seated(assigned, seat, subject, []))
+        if session:
+            person.logs.append(logs[session])
+    return iter(people.values())
 
 
 def start(db: Db, person: Seated, number: int) -> None:

@@ -15,8 +15,8 @@ from app.jobs import service as jobs
 from app.jobs.api import JobSummary, summary_of
 from app.jobs.tables import Job
 from app.sessions.keys import Amendments
-from app.web.context import Transaction
-from app.web.downloads import CsvResponse, Format, Storage, streamed
+from app.web.context import Storage, Transaction
+from app.web.downloads import CsvResponse, Format, streamed
 
 router = api_router("Assignments")
 

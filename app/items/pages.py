@@ -19,8 +19,8 @@ from app.jobs.tables import Job
 from app.questions.prompt import choices_of
 from app.questions.schema import MultipleChoice
 from app.sessions import keys
-from app.web.context import Transaction
-from app.web.downloads import Format, Storage, streamed
+from app.web.context import Storage, Transaction
+from app.web.downloads import Format, streamed
 from app.web.pages import Page, Pages, page_router
 
 router = page_router()

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Depends, Form, Response
 
 from app.database import Db
 from app.errors import ForbiddenError
@@ -10,57 +10,55 @@ from app.examinee import service
 from app.examinee.desk import Desk
 from app.examinee.service import Seated
 from app.lms import access, passes
-from app.sessions import sheet
+from app.sessions.api import AtCounter
 from app.sessions.examinee import Posted
-from app.web.context import Transaction
-from app.web.pages import Page, Pages
+from app.web.context import Storage, Transaction
+from app.web.pages import Pages
 
 router = APIRouter(
     prefix="/lti/sit/{secret}", include_in_schema=False, dependencies=[Depends(access.refusals_in_any_frame)]
 )
 
 
-def _seat_id(secret: str, request: Request, db: Transaction) -> str:
-    return str(access.held(request, db, "sit", secret)[0].details["seat"])
+def _desk(secret: str, page: Pages, database: Storage) -> Desk:
+    """In a transaction of its own, so that no connection is held while an answer waits at the counter."""
+    with database.transaction() as db:
+        seat_id = access.held(page.request, db, "sit", secret)[0].details["seat"]
+    return Desk(page, seat_id, f"/lti/sit/{secret}", launched=True)
 
 
-SeatId = Annotated[str, Depends(_seat_id)]
+Held = Annotated[Desk, Depends(_desk)]
 
 
-def _person(db: Db, seat_id: str) -> Seated:
-    if not (person := service.seated(db, seat_id)):
+def _person(db: Db, desk: Desk) -> Seated:
+    if not (person := desk.person(db)):
         raise ForbiddenError(passes.EXPIRED)
     return person
 
 
 @router.get("")
-def sit(secret: str, seat_id: SeatId, page: Pages, db: Transaction) -> Response:
+def sit(desk: Held, db: Transaction) -> Response:
     """A first attempt begins at once, unless that would start a clock."""
-    person = _person(db, seat_id)
+    person = _person(db, desk)
     if not (person.logs or person.obstacle or person.minutes):
         service.start(db, person, 1)
-        person = _person(db, seat_id)
-    desk = _desk(page, person, secret)
-    return (desk.question() or desk.ending()) if person.logs else desk.welcome()
+        person = _person(db, desk)
+    return (desk.question(person) or desk.ending(person)) if person.logs else desk.welcome(person)
 
 
 @router.post("")
-def answer(secret: str, seat_id: SeatId, attempt: int, page: Pages, db: Transaction, posted: Posted) -> Response:
-    return _desk(page, _person(db, seat_id), secret).take(db, attempt, posted) or page.go(f"/lti/sit/{secret}")
+async def answer(desk: Held, attempt: int, counter: AtCounter, posted: Posted) -> Response:
+    return await desk.answer(counter, attempt, posted)
 
 
 @router.post("/start")
-def start(secret: str, seat_id: SeatId, page: Pages, db: Transaction, number: Annotated[int, Form()]) -> Response:
-    service.start(db, _person(db, seat_id), number)
-    return page.go(f"/lti/sit/{secret}")
+def start(desk: Held, db: Transaction, number: Annotated[int, Form()]) -> Response:
+    service.start(db, _person(db, desk), number)
+    return desk.page.go(desk.here)
 
 
 @router.get("/pulse")
-def pulse(seat_id: SeatId, db: Transaction) -> dict[str, object]:
-    if not (latest := service.latest(db, seat_id)):
+async def pulse(desk: Held, counter: AtCounter) -> Response:
+    if not (reply := await desk.pulse(counter)):
         raise ForbiddenError(passes.EXPIRED)
-    return sheet.pulse_of(latest[1])._asdict()
-
-
-def _desk(page: Page, person: Seated, secret: str) -> Desk:
-    return Desk(page, person, f"/lti/sit/{secret}", subject=person.subject.name, launched=True, staff=None)
+    return reply

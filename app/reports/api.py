@@ -13,8 +13,8 @@ from app.reports.summary import Summary
 from app.sessions import access
 from app.sessions.api import Revision
 from app.sessions.log import Conclusion, Status
-from app.web.context import Paging, Transaction
-from app.web.downloads import CsvResponse, Storage, streamed
+from app.web.context import Paging, Storage, Transaction
+from app.web.downloads import CsvResponse, streamed
 from app.web.lists import Listing, listing_of
 
 router = api_router("Reports")

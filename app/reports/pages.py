@@ -18,8 +18,8 @@ from app.sessions import access, entering
 from app.sessions.log import Log
 from app.sessions.marking import delivered
 from app.sessions.pages import Place, Step, Text
-from app.web.context import Paging, Transaction
-from app.web.downloads import Storage, streamed
+from app.web.context import Paging, Storage, Transaction
+from app.web.downloads import streamed
 from app.web.pages import Page, Pages, page_router
 
 router = page_router()

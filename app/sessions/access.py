@@ -43,14 +43,10 @@ def to_change(db: Db, actor: Actor, session_id: str) -> Log:
 
 
 def by_link(db: Db, secret: str) -> Log:
-    return read(db, [linked(db, secret)])[0]
-
-
-def linked(db: Db, secret: str) -> Session:
     session = db.scalar(select(Session).where(Session.secret == secret))
     if session is None or instruments.load(db, session.instrument_id).pooling:
         raise NotFoundError(NO_SUCH_LINK)
-    return session
+    return read(db, [session])[0]
 
 
 def listed(db: Db, actor: Actor, window: Window, instrument_id: str | None = None) -> Batch[Session]:

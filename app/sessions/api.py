@@ -1,10 +1,9 @@
 """Sessions over REST."""
 
-import asyncio
 from datetime import datetime
 from typing import Annotated, cast
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
@@ -17,7 +16,8 @@ from app.instruments.outcomes import Outcome
 from app.instruments.tables import Published
 from app.paging import newest_of
 from app.sessions import access, service
-from app.sessions.counter import Order
+from app.sessions.counter import Counter
+from app.sessions.doors import ByKey
 from app.sessions.log import Conclusion, Given, Log, Remarks, Status, Why
 from app.sessions.tables import Session
 from app.sessions.views import View
@@ -28,8 +28,15 @@ from core.stopping import MAX_ITEMS
 
 router = api_router("Sessions")
 answers = APIRouter(tags=["Sessions"])
-"""The busiest route. Its `step` makes it safe to retry, so it does without an `Idempotency-Key`."""
+"""For the counter. A `step` makes an answer safe to retry, so it does without an `Idempotency-Key`."""
 
+
+async def _counter(request: Request) -> Counter:
+    counter: Counter = request.app.state.counter
+    return counter
+
+
+AtCounter = Annotated[Counter, Depends(_counter)]
 Revision = Annotated[int | None, Query(ge=1, description="As it stood at this revision. By default, as it is now.")]
 Pool = Annotated[list[Name], Field(max_length=MAX_BATCH)]
 
@@ -163,16 +170,16 @@ def get_session(
 
 
 @answers.post("/sessions/{session_id}/responses", response_model=SessionView)
-async def add_response(session_id: str, told: NewResponse, secret: Secret, request: Request) -> Response:
+async def add_response(
+    session_id: str, told: NewResponse, secret: Secret, counter: AtCounter, settings: Configuration
+) -> Response:
     """Safe to retry: the same request again changes nothing. Another response for a used step gets 409."""
-    state = request.app.state
-    order = Order(
-        secret,
+    return await counter.serve(
+        ByKey(secret),
         session_id,
         lambda actor, log: service.responded(log, actor, told.step, told.item, told.outcome, told),
-        lambda actor, log: _view(log, actor, state.settings).model_dump_json().encode(),
+        lambda actor, log: Response(_view(log, actor, settings).model_dump_json(), media_type="application/json"),
     )
-    return Response(await asyncio.wrap_future(state.counter.submit(order)), media_type="application/json")
 
 
 @router.post("/sessions/{session_id}/results")

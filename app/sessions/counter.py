@@ -5,52 +5,68 @@ reads their logs at once, and stores them at once. Whatever is slow or out of th
 alone by the same functions. Nobody gets a reply before their answer is committed.
 """
 
+import asyncio
 import logging
 from collections import defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any, Generic, Protocol, TypeVar
 
-from sqlalchemy import bindparam, select
-
-from app.accounts import keys
-from app.accounts.actor import Actor
 from app.database import Database, Db
 from app.errors import AscertainError
 from app.instruments import service as instruments
 from app.instruments.strategies import PLANNED
 from app.logs import kind_of
-from app.sessions import access, storing
-from app.sessions.log import Log, read
+from app.sessions import storing
+from app.sessions.log import Log
 from app.sessions.tables import Session
 
 _TOGETHER, _ALONE = 32, 8
-_QUICK_SIZE = 1024
-_NAMED = select(Session).where(Session.id.in_(bindparam("ids", expanding=True)))
+_QUICK_SIZE = 2**14
+
+Who = TypeVar("Who")
+Reply = TypeVar("Reply")
+Found = TypeVar("Found", covariant=True)
+
+
+class Door(Protocol[Found]):
+    """A way to the sessions that a caller may change. Orders that come by equal doors are looked up together."""
+
+    def one(self, db: Db, name: str) -> tuple[Found, Log]:
+        """Raises whatever keeps the caller out."""
+
+    def many(self, db: Db, names: Sequence[str]) -> Iterable[tuple[str, Found, Log]]:
+        """Only those that `one` would give, and whose session `is_quick`."""
 
 
 @dataclass(frozen=True, eq=False)
-class Order:
-    """A change to a session by the holder of an API key, and how to word the reply."""
+class Order(Generic[Who, Reply]):
+    """A change to a session, and how to word the reply. Either may be called more than once."""
 
-    secret: str
-    session_id: str
-    change: Callable[[Actor, Log], Log]
-    reply: Callable[[Actor, Log], bytes]
-    served: Future[bytes] = field(default_factory=Future)
+    door: Door[Who]
+    name: str
+    change: Callable[[Who, Log], Log]
+    reply: Callable[[Who, Log], Reply]
+    served: Future[Reply] = field(default_factory=Future)
 
 
 class Counter:
     def __init__(self, database: Database) -> None:
-        self._database, self._waiting = database, deque[Order]()
+        self._database, self._waiting = database, deque[Order[Any, Any]]()
         self._clerk, self._helpers = ThreadPoolExecutor(1, "counter"), ThreadPoolExecutor(_ALONE, "counter-alone")
 
-    def submit(self, order: Order) -> Future[bytes]:
+    def submit(self, order: Order[Who, Reply]) -> Future[Reply]:
         order.served.set_running_or_notify_cancel()
         self._waiting.append(order)
         self._clerk.submit(self._serve_waiting)
         return order.served
+
+    async def serve(
+        self, door: Door[Who], name: str, change: Callable[[Who, Log], Log], reply: Callable[[Who, Log], Reply]
+    ) -> Reply:
+        return await asyncio.wrap_future(self.submit(Order(door, name, change, reply)))
 
     def _serve_waiting(self) -> None:
         orders = [self._waiting.popleft() for _ in range(min(len(self._waiting), _TOGETHER))]
@@ -68,41 +84,39 @@ class Counter:
                 if not order.served.done():
                     self._helpers.submit(self._serve_alone, order)
 
-    def _serve_alone(self, order: Order) -> None:
+    def _serve_alone(self, order: Order[Who, Reply]) -> None:
         try:
             with self._database.transaction() as db:
-                actor = keys.holder(db, order.secret, writing=True)
-                log = access.to_change(db, actor, order.session_id)
-                reply = order.reply(actor, storing.store(db, log, lambda log: order.change(actor, log)))
+                who, log = order.door.one(db, order.name)
+                reply = order.reply(who, storing.store(db, log, lambda log: order.change(who, log)))
         except Exception as error:
             order.served.set_exception(error)
         else:
             order.served.set_result(reply)
 
 
-def _together(db: Db, orders: Sequence[Order]) -> dict[Order, bytes]:
+def _together(db: Db, orders: Sequence[Order[Any, Any]]) -> dict[Order[Any, Any], object]:
     """The replies to the orders that could be served here, at most one for a session."""
-    by_key: defaultdict[str, dict[str, Order]] = defaultdict(dict)
-    for order in {order.session_id: order for order in reversed(orders)}.values():
-        by_key[order.secret][order.session_id] = order
-    replies, changes = {}, []
-    for secret, own in by_key.items():
+    by_door: defaultdict[Door[Any], dict[str, Order[Any, Any]]] = defaultdict(dict)
+    for order in orders:
+        by_door[order.door].setdefault(order.name, order)
+    replies, changes, seen = {}, [], set()
+    for door, own in by_door.items():
         with suppress(AscertainError):
-            actor = keys.holder(db, secret, writing=True)
-            sessions = db.scalars(_NAMED, {"ids": [*own]}).all()
-            for log in read(db, [one for one in sessions if access.may_change(actor, one) and _is_quick(one)]):
-                with suppress(AscertainError):
-                    order = own[log.session.id]
-                    changed = order.change(actor, log)
-                    replies[order] = order.reply(actor, changed)
-                    changes += [(log, changed)] * (changed is not log)
+            for name, who, log in door.many(db, [*own]):
+                if log.session.id not in seen:
+                    seen.add(log.session.id)
+                    with suppress(AscertainError):
+                        changed = own[name].change(who, log)
+                        replies[own[name]] = own[name].reply(who, changed)
+                        changes += [(log, changed)] * (changed is not log)
     if changes and not storing.store_all(db, changes):
         db.rollback()
         return {}
     return replies
 
 
-def _is_quick(session: Session) -> bool:
+def is_quick(session: Session) -> bool:
     instrument, strategy = instruments.if_loaded(session.instrument_id), session.strategy
     if instrument is None or instrument.network or instrument.pooling or strategy["select"] in PLANNED:
         return False

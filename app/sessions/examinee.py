@@ -9,9 +9,10 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 from pydantic import BaseModel
 
-from app.database import Db
 from app.errors import InvalidError
 from app.sessions import access, service, sheet
+from app.sessions.api import AtCounter
+from app.sessions.doors import ByLink
 from app.sessions.log import Log
 from app.sessions.returning import way_back
 from app.web.context import Transaction
@@ -32,6 +33,32 @@ class Answer(BaseModel):
 Posted = Annotated[Answer, Form()]
 
 
+class Taking:
+    """What a posted answer does to a log, and the page that follows."""
+
+    def __init__(self, page: Page, posted: Answer) -> None:
+        self._page, self._posted = page, posted
+        self._refused: tuple[Answer, InvalidError] | None = None
+
+    def change(self, log: Log) -> Log:
+        self._refused = None
+        try:
+            return service.answered(log, self._posted.step, self._posted.given(log))
+        except InvalidError as error:
+            self._refused = self._posted, error
+            return log
+
+    def reply(self, log: Log, action: str, /, **shown: object) -> Response | None:
+        """None calls for a redirect.
+
+        An answer that cannot be read gets its page again. The page's script gets the next question at once, as a
+        reload would not repeat its post.
+        """
+        if self._refused or self._page.request.headers.get("prefer") == "return=representation":
+            return show_question(self._page, log, action, self._refused, **shown)
+        return None
+
+
 @router.get("/t/{secret}")
 def question(secret: str, page: Pages, db: Transaction) -> Response:
     log = access.by_link(db, secret)
@@ -39,28 +66,21 @@ def question(secret: str, page: Pages, db: Transaction) -> Response:
 
 
 @router.post("/t/{secret}")
-def answer(secret: str, page: Pages, db: Transaction, posted: Posted) -> Response:
-    log = access.by_link(db, secret)
-    return take_answer(page, db, log, posted, log.link) or page.go(log.link)
+async def answer(secret: str, page: Pages, counter: AtCounter, posted: Posted) -> Response:
+    taking = Taking(page, posted)
+    return await counter.serve(
+        ByLink(),
+        secret,
+        lambda _, log: taking.change(log),
+        lambda _, log: taking.reply(log, log.link) or page.go(log.link),
+    )
 
 
 @router.get("/t/{secret}/pulse")
-def pulse(secret: str, db: Transaction) -> dict[str, object]:
-    return sheet.pulse_of(access.linked(db, secret))._asdict()
-
-
-def take_answer(page: Page, db: Db, log: Log, posted: Answer, action: str, **shown: object) -> Response | None:
-    """None calls for a redirect.
-
-    An answer that cannot be read gets its page again. The page's script gets the next question at once, as a reload
-    would not repeat its post.
-    """
-    try:
-        log = service.answer(db, log, posted.step, posted.given(log))
-    except InvalidError as error:
-        return show_question(page, log, action, (posted, error), **shown)
-    at_once = page.request.headers.get("prefer") == "return=representation"
-    return show_question(page, log, action, **shown) if at_once else None
+async def pulse(secret: str, counter: AtCounter) -> dict[str, object]:
+    return await counter.serve(
+        ByLink(), secret, lambda _, log: log, lambda _, log: sheet.pulse_of(log.session)._asdict()
+    )
 
 
 def show_question(

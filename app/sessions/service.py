@@ -162,10 +162,6 @@ def close(db: Db, actor: Actor, session_id: str, step: int | None, written: Conc
     return store(db, access.to_change(db, actor, session_id), change)
 
 
-def answer(db: Db, log: Log, step: int, given: Sequence[str] | None) -> Log:
-    return store(db, log, lambda log: answered(log, step, given))
-
-
 def answered(log: Log, step: int, given: Sequence[str] | None) -> Log:
     """The log with an examinee's answer to the item that they were shown at `step`; None is "I don't know".
 

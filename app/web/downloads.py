@@ -2,12 +2,11 @@
 
 import re
 from itertools import chain
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import Depends, Request, Response
+from fastapi import Response
 from fastapi.responses import StreamingResponse
 
-from app.database import Database
 from app.files.workbook_writing import workbook_pieces
 from app.files.writing import Table, csv_pieces
 
@@ -15,15 +14,6 @@ Format = Literal["csv", "xlsx"]
 
 _MARK = "\ufeff"
 """The byte-order mark, without which Excel misreads UTF-8."""
-
-
-async def _database(request: Request) -> Database:
-    database: Database = request.app.state.database
-    return database
-
-
-# For rows that are read while the reply is sent, when the request's own transaction has ended.
-Storage = Annotated[Database, Depends(_database)]
 
 
 class CsvResponse(Response):

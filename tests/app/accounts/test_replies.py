@@ -24,7 +24,8 @@ def count(api, path="/groups"):
 
 def test_every_post_takes_the_header(app):
     posts = {path: methods["post"] for path, methods in app.openapi()["paths"].items() if "post" in methods}
-    del posts["/api/v1/sessions/{session_id}/responses"]  # Its step makes it safe to retry.
+    for answering in ("responses", "answers"):  # A step makes these safe to retry.
+        del posts[f"/api/v1/sessions/{{session_id}}/{answering}"]
     assert [path for path, one in posts.items() if "Idempotency-Key" not in str(one.get("parameters"))] == []
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from functools import partial
 
 import pytest
 from sqlalchemy import func, select
@@ -12,6 +13,7 @@ from app.groups import service as groups
 from app.instruments import service as instruments
 from app.questions.schema import MultipleChoice, ShortText
 from app.sessions import service as sessions
+from app.sessions.storing import store
 from tests import samples
 
 
@@ -69,7 +71,7 @@ class Class:
                     break
                 outcome, question = _outcome(outcomes, count, log.offered), log.offered.question
                 given = None if outcome is None else right_answer(question) if outcome else wrong_answer(question)
-                log = sessions.answer(db, log, log.step, given)
+                log = store(db, log, partial(sessions.answered, step=log.step, given=given))
         return log
 
 

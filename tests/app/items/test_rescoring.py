@@ -8,6 +8,7 @@ from app.items import rescoring
 from app.jobs.attempts import claim
 from app.sessions import access
 from app.sessions import service as sessions
+from app.sessions.storing import store
 from app.sessions.tables import Entry
 from tests.app.assignments.conftest import quiz
 
@@ -29,7 +30,8 @@ def view(group, log):
 
 def answer(group, log, given):
     with group.transaction() as db:
-        return sessions.answer(db, access.to_see(db, group.actor, log.session.id), log.step, given)
+        stored = access.to_see(db, group.actor, log.session.id)
+        return store(db, stored, lambda stored: sessions.answered(stored, log.step, given))
 
 
 def entries(group):

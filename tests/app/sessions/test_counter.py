@@ -8,6 +8,7 @@ from app.errors import ConflictError, InvalidError, NotFoundError, Unauthenticat
 from app.privacy import deleting
 from app.sessions import service, storing
 from app.sessions.counter import Order
+from app.sessions.doors import ByKey
 from app.sessions.log import Remarks
 from app.sessions.tables import Session
 
@@ -18,7 +19,7 @@ def order(api, sitting, item="q0", outcome=1, secret=None, then=lambda: None):
         return service.responded(log, actor, 0, item, outcome, Remarks())
 
     key = secret or api.headers["Authorization"].removeprefix("Bearer ")
-    return Order(key, sitting.view["id"], change, lambda _, log: str(log.step).encode())
+    return Order(ByKey(key), sitting.view["id"], change, lambda _, log: str(log.step).encode())
 
 
 @pytest.fixture

@@ -16,6 +16,11 @@ def collect_rarely() -> None:
     gc.set_threshold(100_000)
 
 
+def collect_briefly() -> None:
+    """For a server, where a pause holds every request up: at most 20,000 objects at a time, and all only rarely."""
+    gc.set_threshold(10_000, 0, 200)
+
+
 @contextmanager
 def importing() -> Iterator[None]:
     """What is made here stays for good, so no collection looks at it, now or in a forked process."""

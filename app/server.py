@@ -1,5 +1,6 @@
 """The web application, put together from its features."""
 
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -27,10 +28,12 @@ from app.settings import Settings
 from app.web.context import Transaction
 from app.web.guard import MAX_UPLOAD_MB, Guard
 from app.web.openapi import describe
+from app.web.pages import compile_templates
 from app.web.problems import API, translate_errors
 from app.web.rates import RateLimit
 from app.webhooks import sending
 
+_EXAMINEES_TEMPLATES = "examinee/", "sessions/", "frame.", "macros."
 _SENDERS: dict[str, Sender] = {
     "grade": grades.send,
     "line_item": grades.find_line_item,
@@ -47,6 +50,7 @@ def healthz(db: Transaction) -> dict[str, str]:
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    threading.Thread(target=compile_templates, args=_EXAMINEES_TEMPLATES, name="templates", daemon=True).start()
     with (
         running_jobs(app.state.database),
         in_background("sweep", sweep.keep_sweeping, app.state.database),

@@ -21,7 +21,7 @@ import uvicorn
 
 from app.errors import InvalidError
 from app.logs import keep_discreet
-from app.machine import collect_rarely
+from app.machine import collect_briefly
 from app.server import create_app
 
 _LINUX = sys.platform == "linux"
@@ -73,7 +73,7 @@ def _started(listener: socket.socket, count: int) -> BaseProcess:
 
 def _serve(listener: socket.socket, count: int) -> None:
     keep_discreet()
-    collect_rarely()
+    collect_briefly()
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_end_with, args=[parent], name="parent", daemon=True).start()
     # A thread that holds the database's write lock waits this long for the interpreter after every statement.

@@ -37,6 +37,12 @@ templates.filters.update(
 )
 
 
+def compile_templates(*prefixes: str) -> None:
+    """Ahead of a crowd, each of whose first requests would otherwise compile them all again."""
+    for name in templates.list_templates(filter_func=lambda name: name.startswith(prefixes)):
+        templates.get_template(name)
+
+
 def page_router() -> APIRouter:
     """A router for staff pages. Every post to it must carry the CSRF token."""
     return APIRouter(include_in_schema=False, dependencies=[Depends(cookies.check_csrf)])

@@ -54,11 +54,10 @@ from app.teaching import pages as teaching_pages
 from app.webhooks import api as webhooks_api
 from app.webhooks import pages as webhooks_pages
 
-BUSIEST_PAGES = [examinee_pages.router, examinee.router, student_pages.router]
-"""Examinees'. They are tried first."""
+# Examinees' are the busiest, so they are tried first.
+ANSWER_ROUTERS = [sessions_api.answers, examinee_api.answers]
+EXAMINEE_ROUTERS = [examinee_pages.router, examinee.router, student_pages.router]
 API_ROUTERS = [
-    sessions_api.answers,
-    examinee_api.answers,
     sessions_api.router,
     instruments_api.router,
     drafts_api.router,

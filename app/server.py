@@ -22,7 +22,7 @@ from app.lms.access import teacher_or
 from app.outbox.courier import Courier, Sender
 from app.outbox.outgoing import Outgoing
 from app.privacy import retention
-from app.routers import API_ROUTERS, BUSIEST_PAGES, PAGE_ROUTERS
+from app.routers import ANSWER_ROUTERS, API_ROUTERS, EXAMINEE_ROUTERS, PAGE_ROUTERS
 from app.sessions.counter import Counter
 from app.settings import Settings
 from app.web.context import Transaction
@@ -86,12 +86,9 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     translate_errors(app)
     describe(app)
 
-    for router in BUSIEST_PAGES:
-        app.include_router(router)
-    for router in API_ROUTERS:
-        app.include_router(router, prefix=API)
-    for router in PAGE_ROUTERS:
-        app.include_router(router)
+    for prefix, routers in (API, ANSWER_ROUTERS), ("", EXAMINEE_ROUTERS), (API, API_ROUTERS), ("", PAGE_ROUTERS):
+        for router in routers:
+            app.include_router(router, prefix=prefix)
     app.get("/healthz", tags=["Server"])(healthz)
     for folder in ("css", "img", "js"):
         app.mount(f"/static/{folder}", StaticFiles(directory=str(files("app.static") / folder)))

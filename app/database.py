@@ -20,7 +20,8 @@ from sqlalchemy.orm import ORMExecuteState, Session, SessionTransaction, session
 from app.columns import Base, table_of
 from app.errors import InvalidError
 
-CONNECTIONS = 16
+CONNECTIONS = 12
+"""For a process's requests. The rest of its pool is for the counter and the background threads."""
 _MIGRATION_LOCK = 0x61736365
 
 Db = Session
@@ -145,8 +146,9 @@ def _from_json(text: str | bytes) -> object:
 
 _PATIENCE = {"connect_timeout": 10, "tcp_user_timeout": 30_000}
 """With these, a host that has gone silent gives an error, where a request would wait for minutes."""
-_OPTIONS = {"hide_parameters": True, "json_deserializer": _from_json, "pool_size": CONNECTIONS, "pool_use_lifo": True}
-"""The connection that was used last has its statements prepared and its pages cached."""
+_POOL = {"pool_size": 16, "max_overflow": 6, "pool_use_lifo": True}
+"""Four workers stay within PostgreSQL's default of 100. The connection last used has its statements prepared."""
+_OPTIONS = {"hide_parameters": True, "json_deserializer": _from_json, **_POOL}
 
 
 def _engine(address: str) -> Engine:

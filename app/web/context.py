@@ -35,7 +35,7 @@ async def _window(
     return Window(cursor, limit)
 
 
-# Committed before the reply is sent. Requests beyond the pool wait here, holding no thread: were they to wait
+# Committed before the reply is sent. Requests beyond their share wait here, holding no thread: were they to wait
 # for a connection inside one, they could use up the threads that the connections' holders need to finish.
 Transaction = Annotated[Db, Depends(_transaction, scope="function", max_concurrency=CONNECTIONS)]
 # For work outside the request's own transaction, such as rows that are read while the reply is sent.

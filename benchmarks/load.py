@@ -10,7 +10,6 @@ import socket
 import subprocess
 import sys
 import threading
-import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,7 +20,6 @@ from typing import Any
 import numpy as np
 import uvloop
 
-from app.cli.serve import usual_workers
 from app.database import Database
 from benchmarks import bare
 from benchmarks.browsers import Browsers
@@ -40,24 +38,27 @@ RATE, RATE_BESIDE_WORK, LINES = 500, 167, 32
 class Hall:
     """Examinees with skills of their own, who slip one time in ten. One who finishes is followed by a new one."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Server, size: int = EXAMINEES, variety: float = 0) -> None:
+        self._size, self._strategy = size, {"constraints": {"variety": variety}}
         self.api, self._url, self._chance = server.api(), server.url, random.Random(0)
         document = json.loads(FRACTIONS.read_bytes())
         self.instrument = self.api.post("/instruments", json=document).raise_for_status().json()["id"]
         self._needs = {item["id"]: set(item["skills"]) for item in document["items"]}
         self._skills, self._waiting = [skill["id"] for skill in document["skills"]], deque[tuple[Any, set[str]]]()
         self._arriving = deque[tuple[Any, set[str]]]()
-        uvloop.run(drive(self._lines(), self._seat, EXAMINEES * 8 // 5))
-        self._waiting.extend(self._arriving.pop() for _ in range(EXAMINEES))
+        uvloop.run(drive(self._lines(), self._seat, size * 8 // 5))
+        self._waiting.extend(self._arriving.pop() for _ in range(size))
 
     def answer(self, each: float, rate: float = 0) -> Measured:
-        return uvloop.run(drive(self._lines(), self._answer, int(each * EXAMINEES), rate))
+        return uvloop.run(drive(self._lines(), self._answer, int(each * self._size), rate))
 
     def _lines(self) -> list[Line]:
         return [Line(self._url, f"Authorization: {self.api.headers['Authorization']}\r\n") for _ in range(LINES)]
 
     async def _seat(self, line: Line) -> None:
-        view = json.loads(await line.ask("/api/v1/sessions", {"instrument": self.instrument}))
+        view = json.loads(
+            await line.ask("/api/v1/sessions", {"instrument": self.instrument, "strategy": self._strategy})
+        )
         self._arriving.append((view, {skill for skill in self._skills if self._chance.random() < 0.75}))
 
     async def _answer(self, line: Line) -> None:
@@ -75,12 +76,10 @@ def bare_rate(url: str) -> float:
     database.engine.dispose()
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    options = ["--factory", "--port", str(port), "--workers", str(usual_workers()), "--log-level", "warning"]
-    command = [sys.executable, "-m", "uvicorn", "benchmarks.bare:create_app", *options]
+    command = [sys.executable, "-m", "benchmarks.bare", str(port)]
     with subprocess.Popen(command, env=os.environ | {"ASCERTAIN_DATABASE_URL": url}) as process:
         try:
             wait_for(address := f"http://127.0.0.1:{port}")
-            time.sleep(2)  # For every worker to be up.
 
             async def step(line: Line) -> None:
                 await line.ask("/?step=1", {})
@@ -142,10 +141,14 @@ def run() -> Iterator[Row]:
             yield Row(f"Answers as fast as they go, {name}: p99", most.p99, remark)
             paced = hall.answer(2, RATE)
             yield Row(f"Answers at {RATE} a second, {name}: p99", paced.p99, f"reached {paced.rate:,.0f} a second")
+            most = Hall(server, EXAMINEES // 5, variety=0.15).answer(10)
+            yield Row(
+                f"Answers with `variety`, as fast as they go, {name}: p99", most.p99, f"{most.rate:,.0f} a second"
+            )
             browsers = Browsers(server)
             yield Row(f"1,000 links opened in 10 s, {name}: p99", browsers.open_links(100).p99, "no error")
             yield Row(f"1,000 tests started in 10 s, {name}: p99", browsers.start(100).p99, "no error")
-            most = browsers.answer(3)
+            most = browsers.answer(8)
             yield Row(f"Answers in browsers, as fast as they go, {name}: p99", most.p99, f"{most.rate:,.0f} a second")
             with heavy_work(hall):
                 beside = hall.answer(0.5, RATE_BESIDE_WORK)

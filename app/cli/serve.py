@@ -25,6 +25,7 @@ def serve(
     with importing():
         from app.accounts import links, workspaces
         from app.cli.workers import keep_serving, listeners
+        from app.server import create_app
 
     # Before a link is printed that would lead to some other program.
     sockets = listeners(host, port, workers or usual_workers())
@@ -50,7 +51,7 @@ def serve(
             settings.public_url + first_link,
         ]
     typer.echo("\n".join(lines))
-    keep_serving(sockets)
+    keep_serving(create_app, sockets)
 
 
 def usual_workers() -> int:

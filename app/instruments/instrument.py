@@ -3,6 +3,7 @@
 The engine for networks is imported only when one is met, as SciPy would double the start-up time of a command.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from threading import Condition, Lock
@@ -51,7 +52,7 @@ class Instrument:
         if self.pooling:
             self.names = {feature.id: feature.name or feature.id for feature in document.features}
             self.rules, self.strategy = strategies.POOLING_RULES, strategies.POOLING_DEFAULT
-        self.bank_rules = BankRules(document)
+        self.bank_rules, self.size_if_built = BankRules(document), math.inf
         self._usual_stop = self.strategy.stop
         self.strategy = self._resolved(document.strategy)
 
@@ -61,7 +62,9 @@ class Instrument:
         return self.model_for(self.strategy)
 
     def model_for(self, strategy: StrategyInForce) -> Model:
-        return _model(self, strategy.inference)
+        model = _model(self, strategy.inference)
+        self.size_if_built = model.size
+        return model
 
     def verified(self) -> Self:
         """Raises the faults that show only when the model is built: a cycle, a size past the limits."""

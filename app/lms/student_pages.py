@@ -27,7 +27,7 @@ def _desk(secret: str, page: Pages, database: Storage) -> Desk:
     return Desk(page, seat_id, f"/lti/sit/{secret}", launched=True)
 
 
-Held = Annotated[Desk, Depends(_desk)]
+Held = Annotated[Desk, Depends(_desk, max_concurrency=4)]
 
 
 def _person(db: Db, desk: Desk) -> Seated:

@@ -110,7 +110,7 @@ def _together(db: Db, orders: Sequence[Order[Any, Any]]) -> dict[Order[Any, Any]
                         changed = own[name].change(who, log)
                         replies[own[name]] = own[name].reply(who, changed)
                         changes += [(log, changed)] * (changed is not log)
-    if changes and not storing.store_all(db, changes):
+    if changes and not storing.store_all(db, changes, waiting=False):
         db.rollback()
         return {}
     return replies
@@ -120,4 +120,4 @@ def is_quick(session: Session) -> bool:
     instrument, strategy = instruments.if_loaded(session.instrument_id), session.strategy
     if instrument is None or instrument.network or instrument.pooling or strategy["select"] in PLANNED:
         return False
-    return not strategy.get("constraints", {}).get("exposure") and instrument.model.size <= _QUICK_SIZE
+    return not strategy.get("constraints", {}).get("exposure") and instrument.size_if_built <= _QUICK_SIZE

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from sqlalchemy import bindparam, update
+from sqlalchemy import bindparam, select, update
 
 from app.columns import table_of
 from app.database import Db, insert_all
@@ -22,6 +22,9 @@ _CLAIM = update(_SESSIONS).where(
     _SESSIONS.c.id == bindparam("was_id"),
     *(_SESSIONS.c[name].is_not_distinct_from(bindparam(f"was_{name}")) for name in _AS_READ[1:]),
 )
+_OWN = _SESSIONS.alias()
+_FREE = select(_OWN.c.id).where(_OWN.c.id == bindparam("was_id")).with_for_update(key_share=True, skip_locked=True)
+_CLAIM_IF_FREE = _CLAIM.where(_FREE.exists())
 
 
 def store(db: Db, log: Log, change: Change) -> Log:
@@ -36,10 +39,13 @@ def store(db: Db, log: Log, change: Change) -> Log:
     return log
 
 
-def store_all(db: Db, changes: Sequence[tuple[Log, Log]]) -> bool:
-    """Each log as it was read and as it is now. If any had moved on, this is False, and several must be rolled back."""
-    claims = sorted((_claim(before, after) for before, after in changes), key=lambda claim: claim["was_id"])
-    if getattr(db.execute(_CLAIM, claims), "rowcount", 0) != len(claims):
+def store_all(db: Db, changes: Sequence[tuple[Log, Log]], *, waiting: bool = True) -> bool:
+    """Each log as it was read and as it is now. If any had moved on, this is False, and several must be rolled back.
+
+    Unless `waiting`, a session that someone has locked counts as moved on, so that no deadlock with them can arise.
+    """
+    claims = [_claim(before, after) for before, after in changes]
+    if getattr(db.execute(_CLAIM if waiting else _CLAIM_IF_FREE, claims), "rowcount", 0) != len(claims):
         return False
     added = [(after, after.entries[len(before.entries) :]) for before, after in changes]
     insert_all(db, [entry for _, entries in added for entry in entries])

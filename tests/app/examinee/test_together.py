@@ -26,7 +26,9 @@ def test_each_of_a_group_gets_their_own_page_and_log(app, class_of, student_of, 
         partial(neighbour.post, f"{wronged.here}?attempt=1", data={"step": 0, "answer": 0}),
     ]
     sizes, store_all, counter, queued = [], storing.store_all, app.state.counter, Event()
-    monkeypatch.setattr(storing, "store_all", lambda db, changes: sizes.append(len(changes)) or store_all(db, changes))
+    monkeypatch.setattr(
+        storing, "store_all", lambda db, changes, **how: sizes.append(len(changes)) or store_all(db, changes, **how)
+    )
     counter._clerk.submit(queued.wait)
     with ThreadPoolExecutor(len(requests)) as pool:
         sent = [*map(pool.submit, requests)]

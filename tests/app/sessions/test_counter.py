@@ -41,7 +41,7 @@ def together(app, api, sitting):
 def test_a_group_is_stored_at_once_and_a_bad_order_spoils_no_other(api, sitting_of, together, monkeypatch):
     sizes, store_all = [], storing.store_all
     monkeypatch.setattr(
-        storing, "store_all", lambda db, changes: (sizes.append(len(changes)), store_all(db, changes))[1]
+        storing, "store_all", lambda db, changes, **how: sizes.append(len(changes)) or store_all(db, changes, **how)
     )
     one, two, three, four = (sitting_of() for _ in range(4))
     replies = together(
@@ -85,3 +85,16 @@ def test_a_session_that_is_erased_while_its_answer_is_worked_out_is_not_found(ap
             deleting.remove(db, session.workspace_id, [session.id])
 
     assert together(order(api, erased, then=refuse_then_erase)) == [NotFoundError]
+
+
+def test_a_group_waits_for_no_lock_while_it_holds_others(app, api, sitting_of, transaction):
+    """On PostgreSQL, a teacher who pauses a class locks its sessions in any order. SQLite has one lock for all."""
+    free, locked, counter, queued = sitting_of(), sitting_of(), app.state.counter, Event()
+    counter._clerk.submit(queued.wait)
+    served = [counter.submit(order(api, one)) for one in (free, locked)]
+    with transaction() as db:
+        db.execute(update(Session).where(Session.id == locked.view["id"]).values(shuffled=True))
+        queued.set()
+        if db.get_bind().dialect.name == "postgresql":
+            assert served[0].result(60) == b"1"
+    assert [one.result(60) for one in served] == [b"1", b"1"]

@@ -29,7 +29,7 @@ ONE_VIEWING = timedelta(minutes=10)
 _MOST_WAITING = 100_000
 _AT_A_TIME = 500
 _POLL_SECONDS = 0.5
-_ABOUT = "audit.about"
+_ABOUT, _DETAIL = "audit.about", "audit.detail"
 _MADE = {"api_keys", "assignments", "drafts", "groups", "instruments", "jobs", "links", "sessions", "webhooks"}
 """The tables whose new row is the thing, when a request names none."""
 
@@ -91,6 +91,11 @@ def about(db: Db, things: Sequence[tuple[str, str]]) -> None:
     db.info[_ABOUT] = things
 
 
+def in_detail(db: Db, action: str, part_id: str | None) -> None:
+    """Say which of a route's several actions a request took, and on which part of its thing."""
+    db.info[_DETAIL] = action, part_id
+
+
 def watch(db: Db, agent: Agent, meaning: Meaning, viewings: Viewings) -> None:
     """Record a request if it commits. One that was to change something and wrote nothing has only viewed it."""
     writes = None if meaning.action in ("viewed", "exported") else _Writes(db)
@@ -99,6 +104,9 @@ def watch(db: Db, agent: Agent, meaning: Meaning, viewings: Viewings) -> None:
         done = meaning
         if writes:
             done = writes.named(meaning) if writes.happened(db) else meaning._replace(action="viewed")
+        if detail := db.info.get(_DETAIL):
+            operation = f"{done.operation.removesuffix('/{action}')}/{detail[0]}"
+            done = done._replace(operation=operation, part_id=detail[1])
         for thing, thing_id in db.info.get(_ABOUT) or [(done.thing, done.thing_id)]:
             one = done._replace(thing=thing, thing_id=thing_id)
             if one.action == "viewed":
@@ -123,11 +131,11 @@ def watch_command(db: Db, meaning: Meaning) -> None:
 
 
 class _Writes:
-    """Whether a transaction has written, and the first thing that it made."""
+    """Whether a transaction has written, and the first thing of each table that it made."""
 
     def __init__(self, db: Db) -> None:
         self._wrote = False
-        self._made: str | None = None
+        self._made: dict[str, str] = {}
         event.listen(db, "do_orm_execute", self._executing)
         event.listen(db, "after_flush", self._flushed)
         event.listen(db, "after_soft_rollback", self._rolled_back)
@@ -137,18 +145,22 @@ class _Writes:
         return self._wrote
 
     def named(self, meaning: Meaning) -> Meaning:
-        return meaning._replace(thing_id=meaning.thing_id or self._made)
+        """A thing of the kind that the request is about comes first, as when a class is made for its assignment."""
+        made = self._made.get(f"{meaning.thing}s") or next(iter(self._made.values()), None)
+        return meaning._replace(thing_id=meaning.thing_id or (None if meaning.thing == "workspace" else made))
 
     def _executing(self, statement: ORMExecuteState) -> None:
         self._wrote |= statement.is_insert or statement.is_update or statement.is_delete
 
     def _flushed(self, db: Db, _: object) -> None:
-        made = (row.id for row in db.new if isinstance(row, Record) and row.__tablename__ in _MADE)
-        self._wrote, self._made = True, self._made or next(made, None)
+        self._wrote = True
+        for row in db.new:
+            if isinstance(row, Record) and row.__tablename__ in _MADE:
+                self._made.setdefault(row.__tablename__, row.id)
 
     def _rolled_back(self, db: Db, _: object) -> None:
         if not db.in_transaction():
-            self._wrote, self._made = False, None
+            self._wrote, self._made = False, {}
 
 
 def _before_commit(db: Db, work: Callable[[], None]) -> None:

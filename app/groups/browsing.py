@@ -35,9 +35,9 @@ class Matches(NamedTuple, Generic[N]):
 
 def matching(people: Sequence[K], search: str) -> Sequence[K]:
     """Every word must be part of the name or the id, whatever its case and accents."""
-    if not (words := _bare(search).split()):
+    if not (words := bare(search).split()):
         return people
-    texts = (_bare(f"{person.name or ''} {person.external_id or ''}") for person in people)
+    texts = (bare(f"{person.name or ''} {person.external_id or ''}") for person in people)
     return [person for person, text in zip(people, texts, strict=True) if all(word in text for word in words)]
 
 
@@ -53,7 +53,8 @@ def after(people: Sequence[N], window: Window, search: str = "") -> tuple[Sequen
     return found.rows, found.rows[-1].id if found.total > window.limit else None
 
 
-def _bare(text: str) -> str:
+def bare(text: str) -> str:
+    """The form in which names are searched: without case, accents or commas."""
     text = text.replace(",", " ")
     if text.isascii():
         return text.lower()

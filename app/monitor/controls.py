@@ -13,6 +13,7 @@ from sqlalchemy.orm import InstrumentedAttribute, aliased
 from app.accounts.actor import Actor
 from app.assignments import access, timing
 from app.assignments.tables import Assignment, Seat, Sitting
+from app.audit import recording
 from app.columns import now
 from app.database import Db
 from app.errors import InvalidError
@@ -33,6 +34,7 @@ def carry_out(db: Db, actor: Actor, assignment_id: str, action: Action, order: O
     assignment = access.find(db, actor, assignment_id).assignment
     if order.seat:
         board.row_of(db, assignment, order.seat)
+    recording.in_detail(db, action, order.seat)
     access.hold(db, assignment)  # So a double click on Resume gives the time back once.
     if action == "reopen":
         changed = _reopen(db, actor, assignment, order)

@@ -159,7 +159,7 @@ def _record_lines(held: HeldRecord) -> Iterator[str]:
         written = ("Result", session.headline), ("Conclusion", session.conclusion), ("Note", session.note)
         yield from _facts("    ", *written, ("Shared with", ", ".join(session.shared_with)))
         for given in session.responses:
-            answer = f"answered {', '.join(given.answer)}; " if given.answer else ""
+            answer = f"answered {', '.join(given.answer)}; " if given.answer else "did not know; " * given.dont_know
             outcome = "unknown" if given.outcome is None else given.outcome
             yield f"    {given.item}: {answer}outcome {outcome}{' (corrected)' * given.corrected}"
 

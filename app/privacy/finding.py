@@ -17,6 +17,7 @@ from app.accounts.actor import Actor
 from app.assignments.tables import Seat, Sitting
 from app.database import Db
 from app.errors import InvalidError, NotFoundError
+from app.groups.browsing import bare
 from app.groups.service import folded
 from app.groups.tables import Group, Subject, label_of
 from app.instruments.tables import Published
@@ -103,4 +104,4 @@ def on_its_own_in(workspace_id: str) -> ColumnElement[bool]:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", folded(text)))
+    return set(re.findall(r"\w+", bare(text)))

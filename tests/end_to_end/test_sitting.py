@@ -107,6 +107,26 @@ def test_a_double_click_a_second_tab_and_back_record_one_response(school, new_pa
     assert lesson.answers == ["right"]
 
 
+@pytest.mark.parametrize("script", [True, False])
+def test_a_second_tap_skips_no_question_and_a_pause_ends_by_itself(school, new_page, script):
+    lesson = Lesson(*school)
+    page = lesson.start(new_page(java_script_enabled=script))
+    dont_know, devtools = page.get_by_role("button", name="I don’t know"), page.context.new_cdp_session(page)
+    dont_know.hover()
+    devtools.send("Animation.enable")
+    devtools.send("Animation.setPlaybackRate", {"playbackRate": 0})  # However slow the machine, no time passes.
+    dont_know.click()
+    at(page, "Question 2")
+    dont_know.click(force=True)
+    answer(page, "Right", "Question 3")
+    assert [response["dont_know"] for response in lesson.session["responses"]] == [True, False]
+    lesson.post(f"{lesson.monitor}/pause", {})
+    page.reload()
+    at(page, "The test is paused")
+    lesson.post(f"{lesson.monitor}/resume", {})
+    at(page, "Question 3")
+
+
 def test_a_choice_outlasts_a_reload_and_a_dropped_network(school, new_page):
     lesson = Lesson(*school)
     page = lesson.start(new_page())

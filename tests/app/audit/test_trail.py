@@ -136,3 +136,20 @@ def test_a_platform_s_teacher_is_known_by_its_id_for_them(tool, school):
     with tool.state.database.transaction() as db:
         act = db.scalars(select(Act).where(Act.via == "lms")).one()
     assert (act.who.partition(":")[2], act.action, act.thing_id) == ("2", "viewed", assignment)
+
+
+def test_the_monitor_s_actions_are_told_apart(class_of, trail):
+    taught = class_of(minutes=20)
+    seat = taught.seats[0].id
+    taught.take(0, [1])
+    taught.teacher.submit(f"{taught.page}/monitor", order="pause").raise_for_status()
+    taught.api.post(f"/api/v1{taught.page}/monitor/extend", json={"seat": seat}).raise_for_status()
+    told = [(act.operation.partition("/monitor")[2], act.part_id) for act in trail(action="overrode")]
+    assert told == [("/pause", None), ("/extend", seat)]
+
+
+def test_an_assignment_that_is_made_with_its_class_is_named_itself(class_of, trail):
+    taught = class_of()
+    form = {"instrument": taught.assignment.instrument_id, "name": "7B", "people": "Student 1"}
+    page = taught.teacher.submit("/assignments", **form).raise_for_status()
+    assert [f"/assignments/{act.thing_id}" for act in trail(operation="POST /assignments")] == [page.url.path]

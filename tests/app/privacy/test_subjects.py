@@ -162,3 +162,7 @@ def test_a_period_deletes_what_its_preview_said(app, api, taught, transaction, s
         assert db.scalars(select(Act.via).where(Act.action == "erased")).all() == ["retention"]
     admin.submit("/retention")
     assert api.get("/api/v1/retention").json() == {"days": None}
+
+
+def test_a_name_is_found_without_its_accents(taught, api):
+    assert found(api, "zeta student") == found(api, NAME) == [taught.seats[0].subject_id]

@@ -15,7 +15,7 @@ from core.progress import Progress, seeds_for
 from core.stopping import Reason
 from core.strategy import Strategy
 
-_BATCH_NUMBERS = 2**17
+_BATCH_NUMBERS = 2**18
 """A batch's arrays stay near the size of the processor's cache."""
 
 _TRUTH, _ANSWERS = -1, -2

@@ -6,7 +6,7 @@ The API never reads the cookie, which is why it needs no CSRF token.
 from typing import Annotated
 
 from fastapi import Depends, Request
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from app.accounts import keys, sign_in
 from app.accounts.actor import Actor
@@ -14,7 +14,15 @@ from app.errors import UnauthenticatedError
 from app.web import cookies
 from app.web.context import Transaction
 
-_bearer = HTTPBearer(
+
+class _Bearer(HTTPBearer):
+    async def __call__(self, request: Request) -> str:  # type: ignore[override]
+        if sent := await super().__call__(request):
+            return sent.credentials
+        raise UnauthenticatedError("Send an API key in the header `Authorization: Bearer KEY`.")
+
+
+_secret = _Bearer(
     scheme_name="key",
     description="Make one on the Account page, or with `ascertain keys create NAME`.",
     auto_error=False,
@@ -30,12 +38,6 @@ def _signed_in(request: Request, db: Transaction) -> Actor:
     request.state.actor = actor
     request.app.state.audit(request, db, actor)
     return actor
-
-
-async def _secret(sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> str:
-    if sent is None:
-        raise UnauthenticatedError("Send an API key in the header `Authorization: Bearer KEY`.")
-    return sent.credentials
 
 
 Secret = Annotated[str, Depends(_secret)]

@@ -1,6 +1,5 @@
 """The process that does one job. The server starts it."""
 
-import os
 import signal
 import sys
 from importlib import import_module
@@ -24,7 +23,5 @@ def work(database: Database, attempt: JobAttempt) -> None:
 
 if __name__ == "__main__":
     keep_discreet()
-    if hasattr(os, "nice"):
-        os.nice(10)  # Examinees' answers come first.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     work(Database(Settings().database_url), JobAttempt(sys.argv[1], int(sys.argv[2])))

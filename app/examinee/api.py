@@ -5,7 +5,7 @@ A reply holds only what the examinee's own page does, so it can be passed on to 
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel, Field
 
 from app.accounts.access import Caller, Secret
@@ -14,7 +14,7 @@ from app.examinee import relaying
 from app.questions.schema import MAX_CHOICES
 from app.questions.shown import ShownQuestion, shown
 from app.sessions import sheet
-from app.sessions.api import AtCounter, Change
+from app.sessions.api import Change, counter_of
 from app.sessions.doors import ByKey
 from app.sessions.log import Log
 from app.web.context import Transaction
@@ -61,12 +61,12 @@ def get_question(session_id: str, actor: Caller, db: Transaction) -> Turn:
 
 
 @answers.post("/sessions/{session_id}/answers")
-async def add_answer(session_id: str, told: NewAnswer, secret: Secret, counter: AtCounter) -> Turn:
+async def add_answer(session_id: str, told: NewAnswer, secret: Secret, request: Request) -> Turn:
     """Score and log the examinee's answer, and get the next question. The last answer closes the session.
 
     Safe to retry. Another answer for a used step gets 409, and one that cannot be read gets 422 and can be given again.
     """
     posted = [told.answer] if isinstance(told.answer, str) else told.answer
-    return await counter.serve(
+    return await counter_of(request).serve(
         ByKey(secret), session_id, lambda _, log: relaying.answered(log, told.step, posted), lambda _, log: _turn(log)
     )

@@ -14,7 +14,7 @@ from app.examinee import service
 from app.examinee.service import BySeat, Seated
 from app.reports.summary import Summary
 from app.sessions import examinee, sheet
-from app.sessions.counter import Counter
+from app.sessions.api import counter_of
 from app.sessions.examinee import Answer, Taking
 from app.sessions.log import Log
 from app.web import cookies
@@ -46,7 +46,7 @@ class Desk:
         shown = self._shown(person) | {"summary": summary, "staff": staff}
         return examinee.show_ending(self.page, log, "examinee/finished.html", **shown)
 
-    async def answer(self, counter: Counter, attempt: int, posted: Answer) -> Response:
+    async def answer(self, attempt: int, posted: Answer) -> Response:
         """A page left open from an earlier attempt answers nothing in this one."""
         taking = Taking(self.page, posted)
 
@@ -57,18 +57,18 @@ class Desk:
             return taking.reply(log, self._action(person), **self._shown(person)) if self._admits(person) else None
 
         with suppress(NotFoundError):
-            if page := await counter.serve(BySeat(), self.seat_id, change, reply):
+            if page := await counter_of(self.page.request).serve(BySeat(), self.seat_id, change, reply):
                 return page
         return self.page.go(self.here)
 
-    async def pulse(self, counter: Counter) -> Response | None:
+    async def pulse(self) -> Response | None:
         """None if the caller has no attempt here."""
 
         def reply(person: Seated, log: Log) -> Response | None:
             return JSONResponse(sheet.pulse_of(log.session)._asdict()) if self._admits(person) else None
 
         with suppress(NotFoundError):
-            return await counter.serve(BySeat(), self.seat_id, lambda _, log: log, reply)
+            return await counter_of(self.page.request).serve(BySeat(), self.seat_id, lambda _, log: log, reply)
         return None
 
     def _admits(self, person: Seated) -> bool:

@@ -15,7 +15,6 @@ from app.database import Db
 from app.errors import InvalidError, ThrottledError
 from app.examinee import service
 from app.examinee.desk import Desk
-from app.sessions.api import AtCounter
 from app.sessions.examinee import Posted
 from app.web import cookies
 from app.web.context import Transaction
@@ -65,8 +64,8 @@ def sit(seat_id: str, page: Pages, db: Transaction, arriving: bool = False) -> R
 
 
 @router.post("/sit/{seat_id}")
-async def answer(seat_id: str, attempt: int, page: Pages, counter: AtCounter, posted: Posted) -> Response:
-    return await _desk(page, seat_id).answer(counter, attempt, posted)
+async def answer(seat_id: str, attempt: int, page: Pages, posted: Posted) -> Response:
+    return await _desk(page, seat_id).answer(attempt, posted)
 
 
 @router.post("/sit/{seat_id}/start")
@@ -92,8 +91,8 @@ def leave(seat_id: str, page: Pages) -> Response:
 
 
 @router.get("/sit/{seat_id}/pulse")
-async def pulse(seat_id: str, page: Pages, counter: AtCounter) -> Response:
-    return await _desk(page, seat_id).pulse(counter) or _locked(page)
+async def pulse(seat_id: str, page: Pages) -> Response:
+    return await _desk(page, seat_id).pulse() or _locked(page)
 
 
 def _desk(page: Page, seat_id: str) -> Desk:

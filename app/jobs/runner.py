@@ -61,6 +61,8 @@ def _run(database: Database, attempt: JobAttempt, stopping: threading.Event) -> 
     environment = os.environ | {"ASCERTAIN_DATABASE_URL": database.engine.url.render_as_string(hide_password=False)}
     with subprocess.Popen(command, env=environment, process_group=0) as process:
         try:
+            if hasattr(os, "setpriority"):  # Examinees' answers come first, even before the job's imports.
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.getpriority(os.PRIO_PROCESS, 0) + 10)
             while process.returncode is None and not stopping.is_set():
                 with database.transaction() as db:
                     if not attempt.renew(db):

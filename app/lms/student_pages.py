@@ -10,7 +10,6 @@ from app.examinee import service
 from app.examinee.desk import Desk
 from app.examinee.service import Seated
 from app.lms import access, passes
-from app.sessions.api import AtCounter
 from app.sessions.examinee import Posted
 from app.web.context import Storage, Transaction
 from app.web.pages import Pages
@@ -47,8 +46,8 @@ def sit(desk: Held, db: Transaction) -> Response:
 
 
 @router.post("")
-async def answer(desk: Held, attempt: int, counter: AtCounter, posted: Posted) -> Response:
-    return await desk.answer(counter, attempt, posted)
+async def answer(desk: Held, attempt: int, posted: Posted) -> Response:
+    return await desk.answer(attempt, posted)
 
 
 @router.post("/start")
@@ -58,7 +57,7 @@ def start(desk: Held, db: Transaction, number: Annotated[int, Form()]) -> Respon
 
 
 @router.get("/pulse")
-async def pulse(desk: Held, counter: AtCounter) -> Response:
-    if not (reply := await desk.pulse(counter)):
+async def pulse(desk: Held) -> Response:
+    if not (reply := await desk.pulse()):
         raise ForbiddenError(passes.EXPIRED)
     return reply

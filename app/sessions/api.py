@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, cast
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 from sqlalchemy import select
 
@@ -31,12 +31,12 @@ answers = APIRouter(tags=["Sessions"])
 """For the counter. A `step` makes an answer safe to retry, so it does without an `Idempotency-Key`."""
 
 
-async def _counter(request: Request) -> Counter:
+def counter_of(request: Request) -> Counter:
+    """No dependency, as each costs an answer a fortieth of its time."""
     counter: Counter = request.app.state.counter
     return counter
 
 
-AtCounter = Annotated[Counter, Depends(_counter)]
 Revision = Annotated[int | None, Query(ge=1, description="As it stood at this revision. By default, as it is now.")]
 Pool = Annotated[list[Name], Field(max_length=MAX_BATCH)]
 
@@ -170,11 +170,10 @@ def get_session(
 
 
 @answers.post("/sessions/{session_id}/responses", response_model=SessionView)
-async def add_response(
-    session_id: str, told: NewResponse, secret: Secret, counter: AtCounter, settings: Configuration
-) -> Response:
+async def add_response(session_id: str, told: NewResponse, secret: Secret, request: Request) -> Response:
     """Safe to retry: the same request again changes nothing. Another response for a used step gets 409."""
-    return await counter.serve(
+    settings = request.app.state.settings
+    return await counter_of(request).serve(
         ByKey(secret),
         session_id,
         lambda actor, log: service.responded(log, actor, told.step, told.item, told.outcome, told),

@@ -6,12 +6,12 @@ The secret in that link is its only credential, so it needs no cookie or CSRF to
 from collections.abc import Sequence
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response
+from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel
 
 from app.errors import InvalidError
 from app.sessions import access, service, sheet
-from app.sessions.api import AtCounter
+from app.sessions.api import counter_of
 from app.sessions.doors import ByLink
 from app.sessions.log import Log
 from app.sessions.returning import way_back
@@ -66,9 +66,9 @@ def question(secret: str, page: Pages, db: Transaction) -> Response:
 
 
 @router.post("/t/{secret}")
-async def answer(secret: str, page: Pages, counter: AtCounter, posted: Posted) -> Response:
+async def answer(secret: str, page: Pages, posted: Posted) -> Response:
     taking = Taking(page, posted)
-    return await counter.serve(
+    return await counter_of(page.request).serve(
         ByLink(),
         secret,
         lambda _, log: taking.change(log),
@@ -77,8 +77,8 @@ async def answer(secret: str, page: Pages, counter: AtCounter, posted: Posted) -
 
 
 @router.get("/t/{secret}/pulse")
-async def pulse(secret: str, counter: AtCounter) -> dict[str, object]:
-    return await counter.serve(
+async def pulse(secret: str, request: Request) -> dict[str, object]:
+    return await counter_of(request).serve(
         ByLink(), secret, lambda _, log: log, lambda _, log: sheet.pulse_of(log.session)._asdict()
     )
 

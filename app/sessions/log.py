@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, cast
 
 from pydantic import Field, field_serializer
@@ -69,6 +70,15 @@ class Given(Remarks):
     def by_key(self) -> bool:
         """Whether the outcome follows from the answer, rather than from what staff entered."""
         return self.answer is not None and not self.corrected
+
+
+@lru_cache(maxsize=8192, typed=True)
+def _given(
+    step: int, item: str, outcome: Outcome, number: int | None, answer: tuple[str, ...] | None, **remarks: Any
+) -> Given:
+    """Each response is read again at every later step, and making it anew would be a tenth of that step."""
+    listed = None if answer is None else [*answer]
+    return Given(step=step, item=item, outcome=outcome, round=number, answer=listed, dont_know=listed == [], **remarks)
 
 
 class _Replay(NamedTuple):
@@ -144,20 +154,13 @@ class Log:
     def _replayed(self, so_far: _Replay, entries: Sequence[Entry]) -> _Replay:
         given, latest = dict(so_far.given), dict(so_far.latest)
         for entry in entries:
-            remarks = entry.details or {}
-            if entry.item is not None:
-                if (late := given.get(latest.get(entry.item))) and late.status == "pending":
+            item, step, remarks = entry.item, entry.step, entry.details or {}
+            if item is not None:
+                if (late := given.get(latest.get(item))) and late.status == "pending":
                     del given[late.step]
-                latest[entry.item] = entry.step
-                given[entry.step] = Given(
-                    step=entry.step,
-                    item=entry.item,
-                    outcome=entry.outcome,
-                    round=self._offered_before(entry)["round"] if self.instrument.pooling else None,
-                    answer=entry.answer,
-                    dont_know=entry.answer == [],
-                    **remarks,
-                )
+                number = self._offered_before(entry)["round"] if self.instrument.pooling else None
+                answer = None if entry.answer is None else tuple(entry.answer)
+                given[step], latest[item] = _given(step, item, entry.outcome, number, answer, **remarks), step
             elif entry.kind == "correction":
                 old = given[entry.target]
                 corrected = old.corrected or old.status != "pending"

@@ -77,7 +77,7 @@ def maximise(likelihood: Likelihood, monotone: bool, report: Callable[[float], N
     """`report` is told the share done after every step, and may raise to stop the search."""
     # A large sample converges sharply, and each of its steps is dear.
     large = likelihood.sample.subjects >= 10_000 and likelihood.sample.work > 5 * _WORK
-    tolerance, finer = (0.05, 0.01) if large else (0.002, 0.00004)
+    tolerance, finer = (0.05, 0.05) if large else (0.002, 0.00004)
     starts, step = list(_starts(likelihood)), partial(likelihood.step, monotone=monotone)
     best, peaks = None, list[Point]()
 

@@ -5,7 +5,6 @@ memory for a background thread, so that it never waits for the database's write 
 """
 
 import hashlib
-import logging
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -22,6 +21,7 @@ from app.audit.routes import Meaning
 from app.audit.tables import Act
 from app.columns import Record, new_id, now
 from app.database import Database, Db, upsert
+from app.logs import or_next_time
 
 Via = Literal["page", "api", "lms", "command", "retention"]
 
@@ -70,10 +70,8 @@ class Viewings:
         is_last = False
         while not is_last:
             is_last = stopping.wait(_POLL_SECONDS)
-            try:
+            with or_next_time("The audit trail is held up"):
                 self.write(database)
-            except Exception as error:
-                logging.getLogger(__name__).warning("The audit trail is held up: %s", type(error).__name__)
 
 
 def record(db: Db | Connection, agent: Agent, meaning: Meaning) -> None:

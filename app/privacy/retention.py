@@ -4,7 +4,6 @@ Someone in a group goes as a whole, once nothing has happened to them for the pe
 alone would give them those attempts again, and change their grade.
 """
 
-import logging
 import threading
 from datetime import datetime, timedelta
 
@@ -21,6 +20,7 @@ from app.database import Database, Db, leave_no_trace
 from app.errors import InvalidError
 from app.groups.tables import Subject
 from app.jobs.tables import Job
+from app.logs import or_next_time
 from app.privacy import deleting, finding, mentions
 from app.privacy.tables import Retention
 from app.sessions.tables import Session
@@ -74,11 +74,9 @@ def set_period(db: Db, actor: Actor, days: int | None, sessions: int = 0) -> Non
 def keep_applying(database: Database, stopping: threading.Event) -> None:
     is_busy = True
     while not stopping.wait(_REST_SECONDS if is_busy else _POLL_SECONDS):
-        try:
+        is_busy = False
+        with or_next_time("The retention period is held up"):
             is_busy = apply_once(database)
-        except Exception as error:
-            is_busy = False
-            logging.getLogger(__name__).warning("The retention period is held up: %s", type(error).__name__)
 
 
 def apply_once(database: Database) -> bool:

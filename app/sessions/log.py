@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, cast
+from typing import Any, Literal, cast
 
 from pydantic import Field, field_serializer
 from sqlalchemy import bindparam, select
@@ -81,13 +81,6 @@ def _given(
     return Given(step=step, item=item, outcome=outcome, round=number, answer=listed, dont_know=listed == [], **remarks)
 
 
-class _Replay(NamedTuple):
-    given: dict[int | None, Given]
-    """By step."""
-    latest: dict[str, int]
-    """The step of each item's last response."""
-
-
 @dataclass(frozen=True)
 class Log:
     session: Session
@@ -142,18 +135,12 @@ class Log:
         before = self.entries[closing.number - 1]
         return str((before.details or {}).get("why", "")) if before.kind == "amendment" else ""
 
-    @property
+    @cached_property
     def recorded(self) -> list[Given]:
         """Under the instrument's own keys. A result that was pending is replaced by the next response to its item."""
-        return list(self._replay.given.values())
-
-    @cached_property
-    def _replay(self) -> _Replay:
-        return self._replayed(_Replay({}, {}), self.changes)
-
-    def _replayed(self, so_far: _Replay, entries: Sequence[Entry]) -> _Replay:
-        given, latest = dict(so_far.given), dict(so_far.latest)
-        for entry in entries:
+        given: dict[int | None, Given] = {}
+        latest: dict[str, int] = {}
+        for entry in self.changes:
             item, step, remarks = entry.item, entry.step, entry.details or {}
             if item is not None:
                 if (late := given.get(latest.get(item))) and late.status == "pending":
@@ -168,7 +155,7 @@ class Log:
                 given[entry.target] = old.model_copy(update=update)
             elif entry.kind == "undo":
                 del given[entry.target]
-        return _Replay(given, latest)
+        return list(given.values())
 
     @cached_property
     def offer(self) -> Offer:
@@ -260,8 +247,6 @@ class Log:
         entry.session_id, entry.number, entry.step = self.session.id, len(self.entries), self.step
         longer = Log(self.session, self.instrument, [*self.entries, entry])
         vars(longer)["_stored"] = self._stored
-        if "_replay" in vars(self):
-            vars(longer)["_replay"] = longer._replayed(self._replay, [entry])
         return longer
 
     def as_of(self, revision: int | None) -> "Log":

@@ -4,7 +4,7 @@ An adaptive test is a tree, so the examinees in a hall share their first steps.
 """
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Lock
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -46,9 +46,9 @@ class Path:
 
     def offer(self, seed: int, void: Sequence[str]) -> Offer:
         instrument, strategy, wanted = self._instrument, self._strategy, self._strategy.constraints
+        ask = partial(views.ask, instrument, strategy, seed, self._responses, void)
         by_chance = strategy.select == "random" or wanted.variety or wanted.exposure or instrument.bank_rules.pilots
-        seed = seed if by_chance else 0
-        return self._once(("offer", seed, *void), lambda: views.ask(instrument, strategy, seed, self._responses, void))
+        return ask() if by_chance else self._once(("offer", *void), ask)
 
     def view(self, offer: Offer, step: int) -> View:
         known = self._once(

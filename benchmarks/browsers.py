@@ -1,7 +1,6 @@
 """A class that takes the fraction example in its browsers, at an assignment's default settings."""
 
 import json
-import random
 import re
 from collections import deque
 from collections.abc import Awaitable, Callable
@@ -9,6 +8,7 @@ from typing import NamedTuple
 
 import uvloop
 
+from benchmarks.examinees import Examinees
 from benchmarks.interfaces import FRACTIONS
 from benchmarks.server import Server
 from benchmarks.wire import Line, Measured, drive
@@ -36,9 +36,7 @@ class Browsers:
         group = api.post("/groups", json={"name": "Hall", "subjects": subjects}).raise_for_status().json()["id"]
         made = api.post("/assignments", json={"group": group, "instrument": instrument}).raise_for_status().json()
         self._links = re.findall(r"/a/[\w-]+", api.get(f"/assignments/{made['id']}/links.csv").text)
-        self._url, self._chance, self._waiting = server.url, random.Random(0), deque[Student]()
-        self._needs = {item["id"]: set(item["skills"]) for item in document["items"]}
-        self._skills = [skill["id"] for skill in document["skills"]]
+        self._url, self._examinees, self._waiting = server.url, Examinees(document), deque[Student]()
 
     def open_links(self, rate: float) -> Measured:
         return self._drive(self._open, STUDENTS, rate, 200)
@@ -54,14 +52,14 @@ class Browsers:
         return uvloop.run(drive([Line(self._url)] * at_once, lambda _: step(), count, rate))
 
     async def _open(self) -> None:
-        skills = {skill for skill in self._skills if self._chance.random() < 0.75}
+        skills = self._examinees.new_skills()
         await self._go(Student(Line(self._url, "Prefer: return=representation\r\n"), skills, ""), self._links.pop())
 
     async def _submit(self) -> None:
         student = self._waiting.popleft()
         [(action, field, value)], form = _FORM.findall(student.page), ""
         for item in _ITEM.findall(student.page)[:1]:
-            form = f"&answer={int((self._needs[item] <= student.skills) != (self._chance.random() < 0.1))}"
+            form = f"&answer={self._examinees.outcome(student.skills, item)}"
         await self._go(student, action, f"{field}={value}{form}")
 
     async def _go(self, student: Student, path: str, form: str | None = None) -> None:

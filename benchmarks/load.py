@@ -23,6 +23,7 @@ import uvloop
 from app.database import Database
 from benchmarks import bare
 from benchmarks.browsers import Browsers
+from benchmarks.examinees import Examinees
 from benchmarks.interfaces import FRACTIONS
 from benchmarks.networks import large
 from benchmarks.posets import random_bank
@@ -36,15 +37,14 @@ RATE, RATE_BESIDE_WORK, LINES = 500, 167, 32
 
 
 class Hall:
-    """Examinees with skills of their own, who slip one time in ten. One who finishes is followed by a new one."""
+    """Examinees over REST. One who finishes is followed by a new one."""
 
     def __init__(self, server: Server, size: int = EXAMINEES, variety: float = 0) -> None:
         self._size, self._strategy = size, {"constraints": {"variety": variety}}
-        self.api, self._url, self._chance = server.api(), server.url, random.Random(0)
+        self.api, self._url = server.api(), server.url
         document = json.loads(FRACTIONS.read_bytes())
         self.instrument = self.api.post("/instruments", json=document).raise_for_status().json()["id"]
-        self._needs = {item["id"]: set(item["skills"]) for item in document["items"]}
-        self._skills, self._waiting = [skill["id"] for skill in document["skills"]], deque[tuple[Any, set[str]]]()
+        self._examinees, self._waiting = Examinees(document), deque[tuple[Any, set[str]]]()
         self._arriving = deque[tuple[Any, set[str]]]()
         uvloop.run(drive(self._lines(), self._seat, size * 8 // 5))
         self._waiting.extend(self._arriving.pop() for _ in range(size))
@@ -59,12 +59,12 @@ class Hall:
         view = json.loads(
             await line.ask("/api/v1/sessions", {"instrument": self.instrument, "strategy": self._strategy})
         )
-        self._arriving.append((view, {skill for skill in self._skills if self._chance.random() < 0.75}))
+        self._arriving.append((view, self._examinees.new_skills()))
 
     async def _answer(self, line: Line) -> None:
         view, skills = self._waiting.popleft()
         item = view["next"][0]["item"]
-        outcome = int((self._needs[item] <= skills) != (self._chance.random() < 0.1))
+        outcome = self._examinees.outcome(skills, item)
         told = {"step": view["step"], "item": item, "outcome": outcome}
         view = json.loads(await line.ask(f"/api/v1/sessions/{view['id']}/responses", told))
         self._waiting.append(self._arriving.pop() if view["done"] else (view, skills))
